@@ -1,0 +1,3 @@
+from stream_text.cli import main
+
+main()

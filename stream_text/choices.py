@@ -1,0 +1,9 @@
+"""The named choices. They stand apart so that the command line can list them without loading numpy."""
+
+from typing import Literal
+
+Method = Literal["auto", "wavelet", "er"]
+Gate = Literal["map", "fitted", "thesis", "none"]
+Level = Literal["line", "word", "char"]
+Color = Literal["bgr", "rgb"]
+RowFormat = Literal["jsonl", "csv"]

@@ -1,0 +1,15 @@
+"""Messages for a person, on standard error."""
+
+from rich.console import Console
+from rich.text import Text
+
+console = Console(stderr=True, highlight=False, soft_wrap=True)
+
+
+def plain(text: object, style: str = "") -> Text:
+    """Names and causes come from files: no markup, and no control characters that a terminal would obey."""
+    return Text("".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(text)), style)
+
+
+def complain(error: Exception) -> None:
+    console.print(Text.assemble(("stream-text: ", "bold red"), plain(error)))

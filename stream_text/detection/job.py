@@ -1,0 +1,88 @@
+"""The `detect` job: search the inputs, and feed the results to the sinks."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from stream_text.choices import RowFormat
+from stream_text.errors import InputError
+from stream_text.output.files import Claims
+from stream_text.output.overlay import Overlay, plan_overlays
+from stream_text.output.table import RowSink
+from stream_text.pipeline.engine import Event, Pipeline
+from stream_text.types import FrameResult
+from stream_text.video.decoding import Media
+from stream_text.video.sources import Source, find_sources
+
+
+@dataclass
+class Tally:
+    frames: int = 0
+    frames_with_text: int = 0
+    footage_seconds: float = 0.0
+    routes: Counter[str] = field(default_factory=Counter)
+    failures: int = 0
+    rows: list[Path] = field(default_factory=list)
+    overlays: list[Path] = field(default_factory=list)
+
+
+class DetectJob:
+    """Checks every output when it is made, so that a clash costs no work."""
+
+    def __init__(
+        self, inputs: Sequence[str], rows: Path | None, row_format: RowFormat | None, overlay: Path | None
+    ) -> None:
+        """With a format and no file, the rows go to standard output; with neither, nowhere."""
+        self.sources = find_sources(inputs)
+        self.tally = Tally()
+        readable = [source for source in self.sources if isinstance(source, Source)]
+        claims = Claims(readable)
+        self._rows = RowSink(claims.claim(rows) if rows else None, row_format) if row_format else None
+        self._overlay_files = plan_overlays(overlay, readable, claims) if overlay else {}
+        self._overlay: Overlay | None = None
+        self._media: Media | None = None
+        self._earlier_footage = 0.0
+
+    def run(self, pipeline: Pipeline, program: int | None, watch: Callable[[Event], None]) -> None:
+        """`watch` sees each event once the sinks have. However the run ends, the outputs are left valid."""
+        is_whole = False
+        with ExitStack() as stack:
+            stack.callback(lambda: self._close_rows(is_whole and not self.tally.failures))
+            stack.callback(lambda: self._close_overlay(is_whole))
+            for event in stack.enter_context(
+                closing(pipeline.events(self.sources, program, bool(self._overlay_files)))
+            ):
+                self._handle(event)
+                watch(event)
+            is_whole = True
+
+    def _handle(self, event: Event) -> None:
+        tally = self.tally
+        if isinstance(event, Media):
+            self._close_overlay(is_whole=True)
+            self._media, self._earlier_footage = event, tally.footage_seconds
+            self._overlay = Overlay(self._overlay_files[id(event.source)], event) if self._overlay_files else None
+        elif isinstance(event, InputError):
+            tally.failures += 1
+            self._close_overlay(is_whole=not self._media or self._media.source.name != event.source)
+        elif isinstance(event, FrameResult):
+            for sink in filter(None, (self._overlay, self._rows)):
+                sink.write(event)
+            tally.frames += 1
+            tally.frames_with_text += bool(event.detections)
+            tally.routes.update(event.detections.routes.tolist())
+            if self._media and not self._media.is_image:
+                tally.footage_seconds = self._earlier_footage + event.frame.time + 1 / self._media.rate
+        elif self._overlay:
+            self._overlay.write_sound(event)
+
+    def _close_overlay(self, is_whole: bool) -> None:
+        overlay, self._overlay = self._overlay, None
+        if overlay:
+            self.tally.overlays += overlay.close(is_whole)
+
+    def _close_rows(self, is_whole: bool) -> None:
+        if self._rows:
+            self.tally.rows += self._rows.close(is_whole)

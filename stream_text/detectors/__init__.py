@@ -1,0 +1,1 @@
+"""The named methods, each a short recipe over the stages, and the router between them."""

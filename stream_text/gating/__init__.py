@@ -1,0 +1,1 @@
+"""Deciding cheaply whether, and where, a frame may hold text."""

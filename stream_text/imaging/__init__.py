@@ -1,0 +1,1 @@
+"""Arrays, geometry and resampling that every stage shares."""

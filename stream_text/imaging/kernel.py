@@ -1,0 +1,23 @@
+"""The one way that this package compiles a function."""
+
+from collections.abc import Callable
+from typing import ParamSpec, TypeVar, cast
+
+import numba
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Compile to serial machine code that frees the GIL; the pipeline's threads give the parallelism.
+
+    Sums may be reordered, which lets them use vector instructions. numba's cache watches only the
+    kernel's own file, so a kernel calls no kernel from another file.
+    """
+    options = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
+    try:
+        compiled = numba.njit(function, cache=True, **options)
+    except RuntimeError:  # neither the package nor the home folder is writable
+        compiled = numba.njit(function, **options)
+    return cast(Callable[Arguments, Result], compiled)

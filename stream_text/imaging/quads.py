@@ -1,0 +1,96 @@
+"""Geometry of quads: arrays shaped (..., 4, 2), clockwise from the text's own top left.
+
+Coordinates name pixel edges, so the quad of a whole picture runs from (0, 0) to (width, height).
+"""
+
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from stream_text.imaging.arrays import Floats
+
+
+def as_quads(quads: ArrayLike) -> Floats:
+    return np.asarray(quads, np.float32).reshape(-1, 4, 2)
+
+
+def from_boxes(boxes: ArrayLike) -> Floats:
+    """Quads of upright (left, top, right, bottom) boxes."""
+    return as_quads(np.asarray(boxes).reshape(-1, 4)[:, [0, 1, 2, 1, 2, 3, 0, 3]])
+
+
+def widths(quads: Floats) -> Floats:
+    """Extent along the text's own direction."""
+    step = quads[..., 1, :] - quads[..., 0, :]
+    return np.hypot(step[..., 0], step[..., 1])
+
+
+def heights(quads: Floats) -> Floats:
+    step = quads[..., 3, :] - quads[..., 0, :]
+    return np.hypot(step[..., 0], step[..., 1])
+
+
+def angles(quads: Floats) -> Floats:
+    """Direction of the text in radians, clockwise on screen from the x axis."""
+    step = quads[..., 1, :] - quads[..., 0, :]
+    return np.arctan2(step[..., 1], step[..., 0])
+
+
+def axes(angle: float) -> Floats:
+    """Unit vectors along and across text at `angle`, as rows."""
+    cos, sin = np.cos(angle), np.sin(angle)
+    return np.array([[cos, sin], [-sin, cos]], np.float32)
+
+
+def enclosing(points: NDArray[Any], angle: float) -> Floats:
+    """The smallest rectangle at `angle` that holds the points."""
+    basis = axes(angle)
+    local = points.reshape(-1, 2) @ basis.T
+    quad: Floats = from_boxes([local.min(0), local.max(0)])[0] @ basis
+    return quad
+
+
+def transformed(quads: Floats, affine: NDArray[Any]) -> Floats:
+    moved: Floats = (quads @ affine[:, :2].T + affine[:, 2]).astype(np.float32)
+    return moved
+
+
+def grown(quad: Floats, along: float, across: float) -> Floats:
+    """The quad with each side moved outwards by so many pixels; negative values shrink it."""
+    signs = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]], np.float32)
+    moved: Floats = quad + (signs * np.array([along, across], np.float32)) @ axes(float(angles(quad)))
+    return moved
+
+
+def area(quad: Floats) -> float:
+    return cv2.contourArea(quad)
+
+
+def shared_area(first: Floats, second: Floats) -> float:
+    return max(cv2.intersectConvexConvex(first, second)[0], 0.0)
+
+
+def settled_angle(angle: float, length: float, height: float) -> float:
+    """The direction that text along this axis is read in: rightwards, or downwards when steep.
+
+    A tilt too slight to measure over this length becomes none, so that level text gets an upright box.
+    """
+    square = np.round(angle / (np.pi / 2)) * np.pi / 2
+    if abs(angle - square) < 0.12 and abs(angle - square) * length < 0.3 * height:
+        angle = square
+    steepest_rise = np.radians(-80)
+    return round(float((angle - steepest_rise) % np.pi + steepest_rise), 7)
+
+
+def without_overlaps(quads: Floats, scores: NDArray[Any], most: float) -> list[int]:
+    """Indices, best first, of the quads that share at most `most` of the smaller area with any better one."""
+    low, high = quads.min(1), quads.max(1)
+    kept: list[int] = []
+    for index in np.argsort(-scores, kind="stable").tolist():
+        near = np.array(kept, int)[((low[kept] < high[index]) & (high[kept] > low[index])).all(1)]
+        quad = quads[index]
+        if all(shared_area(quad, other) <= most * min(area(quad), area(other)) for other in quads[near]):
+            kept.append(index)
+    return kept

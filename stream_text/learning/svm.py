@@ -1,0 +1,33 @@
+"""Prediction with a support vector machine that has a radial basis kernel."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from stream_text.imaging.arrays import Floats
+
+BLOCK = 64  # samples at a time: the kernel matrix stays in cache, and BLAS stays on one thread
+
+
+@dataclass(frozen=True)
+class RadialSvm:
+    """The scale takes in the kernel's width; the weights and the bias take in Platt's sigmoid."""
+
+    mean: Floats
+    scale: Floats
+    vectors: Floats
+    weights: Floats
+    bias: Floats
+
+    def probability(self, samples: Floats) -> Floats:
+        """For samples shaped (count, features)."""
+        scaled = ((samples - self.mean) * self.scale).astype(np.float32)
+        lengths = np.einsum("ij,ij->i", self.vectors, self.vectors)
+        logits = np.empty(len(samples), np.float32)
+        for start in range(0, len(samples), BLOCK):
+            block = scaled[start : start + BLOCK]
+            closeness = 2 * block @ self.vectors.T - lengths - np.einsum("ij,ij->i", block, block)[:, None]
+            # The floor keeps clear of subnormal numbers, which are many times slower.
+            logits[start : start + BLOCK] = np.einsum("ij,j->i", cv2.exp(np.maximum(closeness, -30)), self.weights)
+        return 0.5 + 0.5 * np.tanh((logits + self.bias) / 2)

@@ -1,0 +1,1 @@
+"""Sinks: rows, overlays, and the files that hold them."""

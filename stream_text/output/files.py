@@ -1,0 +1,79 @@
+"""Output files that never cost the user an input or an earlier result."""
+
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from stream_text.errors import OutputError
+from stream_text.video.sources import STANDARD_INPUT, Source
+
+
+def partial_path(path: Path) -> Path:
+    return path.with_name(f"{path.stem}.partial{path.suffix}")
+
+
+@contextmanager
+def writing(name: Path | str) -> Iterator[None]:
+    """Report a full disk, say, in one line."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise OutputError(f"{name}: {str(error.strerror or error).lower()}") from None
+
+
+class Claims:
+    """The files that a run reads or writes, under whatever name or link, so that none is used twice."""
+
+    def __init__(self, sources: Iterable[Source]) -> None:
+        self._uses: dict[object, str] = {}
+        for source in sources:
+            if source.location == STANDARD_INPUT:
+                self._uses[_identity(0)] = "an input"
+            elif source.path:
+                self._uses[_identity(source.path)] = "an input"
+
+    def claim(self, path: Path) -> "OutputFile":
+        """Check, before any work is done, that `path` can be written and harms nothing."""
+        if os.path.isdir(path):
+            raise OutputError(f"{path}: is a folder; name a file")
+        output = OutputFile(path)
+        for used in {output.path, output.working_path}:
+            if use := self._uses.get(_identity(used)):
+                raise OutputError(f"{used}: is also {use}; choose another name for the output")
+            self._uses[_identity(used)] = "another output"
+        if os.path.exists(path) and not os.access(path, os.W_OK):
+            raise OutputError(f"{path}: permission denied")
+        return output
+
+
+def _identity(file: Path | int) -> object:
+    with suppress(OSError):
+        status = os.stat(file)
+        return status.st_dev, status.st_ino
+    return file if isinstance(file, int) else os.path.realpath(file)
+
+
+class OutputFile:
+    """An existing file is replaced only by a whole result; until then the new one is NAME.partial.EXT."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.working_path = partial_path(path) if os.path.isfile(path) else path
+
+    def prepare(self) -> Path:
+        with writing(self.working_path):
+            self.working_path.parent.mkdir(parents=True, exist_ok=True)
+        return self.working_path
+
+    def finish(self, is_whole: bool) -> Path:
+        """Returns where the result now is."""
+        if not is_whole or self.working_path == self.path:
+            return self.working_path
+        with writing(self.working_path):
+            shutil.copymode(self.path, self.working_path)
+            shutil.move(self.working_path, self.path.resolve())  # through a link, not over it
+        return self.path

@@ -1,0 +1,103 @@
+"""The sink that writes each input again with its boxes drawn on."""
+
+import itertools
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePath
+
+import av
+import cv2
+
+from stream_text.errors import OutputError, SettingsError
+from stream_text.output.drawing import outline
+from stream_text.output.files import Claims, OutputFile, writing
+from stream_text.types import FrameResult
+from stream_text.video.decoding import Media, Sound
+from stream_text.video.encoding import CONTAINERS, VideoWriter
+from stream_text.video.sources import IMAGE_SUFFIXES, VIDEO_SUFFIXES, Source
+
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tif", ".tiff")
+
+
+def plan_overlays(target: Path, sources: list[Source], claims: Claims) -> dict[int, OutputFile]:
+    """The file for each source, by its `id`: `target` itself, or a file in it if it is a folder."""
+    suffix = target.suffix.lower()
+    if suffix in IMAGE_SUFFIXES | VIDEO_SUFFIXES and not target.is_dir():
+        if suffix not in (*CONTAINERS, *PICTURE_SUFFIXES):
+            raise SettingsError(
+                f"{target}: an overlay is a folder, or ends in one of {' '.join([*CONTAINERS, *PICTURE_SUFFIXES])}"
+            )
+        if len(sources) > 1:
+            raise SettingsError(f"{target}: {len(sources)} inputs need a folder for their overlays")
+        return {id(source): claims.claim(target) for source in sources}
+    if target.exists() and not target.is_dir():
+        raise OutputError(f"{target}: is a file; name a folder, or an overlay such as seen.mp4")
+
+    taken: set[str] = set()
+    files = {}
+    for source in sources:
+        name = overlay_name(source.short_name)
+        numbered = (name.with_stem(f"{name.stem}-{number}") for number in itertools.count(2))
+        name = next(n for n in itertools.chain([name], numbered) if str(n).casefold() not in taken)
+        taken.add(str(name).casefold())
+        files[id(source)] = claims.claim(target / name)
+    return files
+
+
+def overlay_name(name: PurePath) -> PurePath:
+    suffix = name.suffix.lower()
+    return name if suffix in PICTURE_SUFFIXES else name.with_suffix(".png" if suffix in IMAGE_SUFFIXES else ".mp4")
+
+
+class Overlay:
+    """One input's overlay. The file appears with the first frame."""
+
+    def __init__(self, file: OutputFile, media: Media) -> None:
+        self._file = file
+        self._media = media
+        self._suffix = file.path.suffix.lower()
+        self._video: VideoWriter | None = None
+        self._early_sound: list[Sound] = []
+        self._frames = 0
+
+    def write(self, result: FrameResult) -> None:
+        picture = result.frame.rgb()
+        outline(picture, result.detections)
+        with self._writing():
+            if self._suffix in CONTAINERS:
+                if self._video is None:
+                    size = result.frame.width, result.frame.height
+                    self._video = VideoWriter(self._file.prepare(), CONTAINERS[self._suffix], self._media, size)
+                self._video.write(picture, result.frame.time)
+                while self._early_sound:
+                    self._video.write_sound(self._early_sound.pop(0))
+            elif self._frames or not self._media.is_image:
+                raise OutputError(f"{self._file.path}: the overlay of a video ends in one of {' '.join(CONTAINERS)}")
+            else:
+                is_encoded, data = cv2.imencode(self._suffix, picture[..., ::-1])
+                if not is_encoded:
+                    raise OutputError(f"{self._file.path}: the picture is too large for this format")
+                self._file.prepare().write_bytes(data.tobytes())
+        self._frames += 1
+
+    def write_sound(self, sound: Sound) -> None:
+        if self._video is None:
+            self._early_sound.append(sound)
+        else:
+            with self._writing():
+                self._video.write_sound(sound)
+
+    def close(self, is_whole: bool) -> list[Path]:
+        """Returns the file that was written, if any."""
+        if self._video:
+            with self._writing():
+                self._video.close()
+        return [self._file.finish(is_whole)] if self._frames else []
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            with writing(self._file.working_path):
+                yield
+        except av.FFmpegError as error:
+            raise OutputError(f"{self._file.working_path}: cannot be encoded: {error.strerror}") from None

@@ -1,0 +1,1 @@
+"""Threads, and the order of the stages."""

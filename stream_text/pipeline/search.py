@@ -1,0 +1,44 @@
+"""The stages that one frame goes through: gate, route, detect."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from stream_text.detectors.er import ErDetector
+from stream_text.detectors.router import Router
+from stream_text.detectors.wavelet import WaveletDetector
+from stream_text.gating.confidence_map import ConfidenceMap
+from stream_text.gating.decision import FittedGate, thesis_gate
+from stream_text.grouping.glyphs import at_level
+from stream_text.imaging.arrays import Pixels
+from stream_text.pipeline.settings import Settings
+from stream_text.types import Detections, Detector, Frame, FrameResult
+
+
+class Search:
+    """Keeps no state between frames, so any number of threads may call it."""
+
+    def __init__(self, settings: Settings) -> None:
+        folder = Path(settings.models) if settings.models else None
+        gate = settings.gate or ("map" if settings.method == "auto" else "none")
+        wavelet, er = WaveletDetector(settings.wavelet), ErDetector(settings.er, folder)
+        named: dict[str, Detector] = {"wavelet": wavelet, "er": er}
+        fitted = FittedGate(settings.gate_keep, folder)
+        measures: dict[str, Callable[[Pixels], bool]] = {"map": fitted, "fitted": fitted, "thesis": thesis_gate}
+
+        self._level = settings.level
+        self._passes_measures = measures.get(gate)
+        self._map_gates = gate == "map"
+        self._detector = named.get(settings.method)
+        self._map = ConfidenceMap(settings.map, folder) if self._map_gates or not self._detector else None
+        self._router = Router(settings.router, wavelet, er)
+
+    def __call__(self, frame: Frame) -> FrameResult:
+        if self._passes_measures and not self._passes_measures(frame.grey):
+            return FrameResult(frame, Detections.of(), text_frame=False)
+        proposals = self._map.propose(frame.grey) if self._map else Detections.of()
+        if self._map_gates and not proposals:
+            return FrameResult(frame, proposals, text_frame=False)
+        lines = self._detector.detect(frame) if self._detector else self._router.refine(frame.grey, proposals)
+        centres = lines.quads.mean(1)
+        top_down = lines[centres[:, 1].argsort(kind="stable")]
+        return FrameResult(frame, at_level(top_down, self._level).clipped(frame.width, frame.height), text_frame=True)

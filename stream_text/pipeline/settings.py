@@ -1,0 +1,62 @@
+"""All the settings of a search, and reading them from a file."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import msgspec
+
+from stream_text.choices import Gate, Level, Method
+from stream_text.detectors.er import ErSettings
+from stream_text.detectors.router import RouterSettings
+from stream_text.detectors.wavelet import WaveletSettings
+from stream_text.errors import SettingsError
+from stream_text.gating.confidence_map import MapSettings
+from stream_text.tuning import Share, Tuning
+
+
+class Settings(Tuning, frozen=True):
+    """What to search with. The defaults need no tuning; docs/settings.md lists every field."""
+
+    method: Method = "auto"
+    gate: Gate | None = None
+    """Unless set: "map" for `auto`, and "none" for a named method, which then runs alone."""
+    gate_keep: Share = 0.998
+    """The share of text frames that the fitted decision is set to keep."""
+    level: Level = "line"
+    threads: Annotated[int, msgspec.Meta(ge=1, le=256)] | None = None
+    """Workers; unless set, one for each core, up to eight."""
+    models: str | None = None
+    """A folder that `stream-text train` filled."""
+    map: MapSettings = MapSettings()
+    router: RouterSettings = RouterSettings()
+    wavelet: WaveletSettings = WaveletSettings()
+    er: ErSettings = ErSettings()
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Read a TOML file that sets only what differs from the defaults."""
+        try:
+            settings = msgspec.convert(tomllib.loads(Path(path).read_text("utf-8-sig")), cls)
+        except OSError as error:
+            raise SettingsError(f"{path}: {str(error.strerror).lower()}") from None
+        except UnicodeDecodeError:
+            raise SettingsError(f"{path}: not UTF-8 text; save it as UTF-8") from None
+        except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+            raise SettingsError(f"{path}: {error}") from None
+        return settings.updated(models=str(Path(path).parent / settings.models)) if settings.models else settings
+
+    def updated(self, **changes: Any) -> Self:
+        """A checked copy with some fields replaced; a stage's own settings may be given as a dict of changes."""
+        values = msgspec.to_builtins(self, enc_hook=os.fspath)
+        try:
+            return msgspec.convert(_merged(values, msgspec.to_builtins(changes, enc_hook=os.fspath)), type(self))
+        except (msgspec.ValidationError, TypeError) as error:
+            raise SettingsError(str(error)) from None
+
+
+def _merged(old: Any, new: Any) -> Any:
+    if isinstance(old, dict) and isinstance(new, dict):
+        return old | {name: _merged(old.get(name), value) for name, value in new.items()}
+    return new

@@ -1,0 +1,1 @@
+"""Extremal regions: finding them, describing them, and picking out characters."""

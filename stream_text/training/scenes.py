@@ -1,0 +1,102 @@
+"""Random training scenes: views of labelled pictures, made-up text, and pictures without text."""
+
+import cv2
+import numpy as np
+
+from stream_text.imaging import quads
+from stream_text.imaging.arrays import Floats, Pixels
+from stream_text.training.corpus import Corpus
+from stream_text.training.fonts import Sprite
+from stream_text.training.synthetic import Scene, decoy, degrade, log_uniform, paint, text_angle, with_pattern, write_on
+
+FONT_SIZES = (9, 150)
+CAPTION_SIZES = (11, 36)
+
+
+def view(
+    scene: Scene, centre: Floats, scale: float, angle: float, size: tuple[int, int], border: int, stretch: float = 1
+) -> Scene:
+    """A window of `size` onto the scene, turned by `angle` degrees about `centre`."""
+    moving = cv2.getRotationMatrix2D((0, 0), angle, scale) * [stretch, 1, 0]
+    moving[:, 2] = np.array(size) / 2 - moving[:, :2] @ centre
+
+    def seen(plane: Pixels) -> Pixels:
+        sampling, remaining = moving.copy(), scale
+        while remaining < 0.6 and min(plane.shape) > 8:  # halve first, or thin strokes alias away
+            plane = np.asarray(cv2.resize(plane, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+            sampling[:, :2] *= 2
+            remaining *= 2
+        sampling[:, 2] += sampling[:, :2] @ (0.5, 0.5) - 0.5
+        return np.asarray(cv2.warpAffine(plane, sampling, size, borderMode=border))
+
+    lines, ignored = ([quads.transformed(quad, moving) for quad in group] for group in (scene.lines, scene.ignored))
+    return Scene(seen(scene.grey), lines, ignored, None if scene.strokes is None else seen(scene.strokes))
+
+
+class SceneMaker:
+    def __init__(self, corpus: Corpus, sprites: list[Sprite]) -> None:
+        self._corpus = corpus
+        self._sprites = sprites
+
+    def labelled(self, rng: np.random.Generator, size: tuple[int, int]) -> Scene:
+        scene = self._pick_labelled(rng)
+        natural = min(640 / max(scene.grey.shape), 2.5)
+        if scene.lines and rng.random() < 0.75:
+            line = scene.lines[rng.integers(len(scene.lines))]
+            thickness = max(float(min(quads.heights(line), quads.widths(line))), 1)
+            scale = natural * log_uniform(rng, 0.6, 1.5) if rng.random() < 0.4 else log_uniform(rng, 8, 90) / thickness
+            scale = float(np.clip(scale, max(7 / thickness, 0.3 * natural), max(3, 7 / thickness)))
+            centre = rng.dirichlet(np.ones(4)) @ line + rng.uniform(-0.35, 0.35, 2) * size / scale
+        else:
+            scale, centre = natural * log_uniform(rng, 0.6, 1.6), rng.uniform(0.1, 0.9, 2) * scene.grey.shape[::-1]
+        border = int(rng.choice([cv2.BORDER_CONSTANT, cv2.BORDER_REPLICATE]))
+        return view(scene, centre, scale, text_angle(rng), size, border, log_uniform(rng, 0.8, 1.25))
+
+    def empty(self, rng: np.random.Generator, size: tuple[int, int], decoys: float, patterns: float) -> Scene:
+        grey = self._pick_empty(rng)
+        scale = 640 / max(grey.shape) * log_uniform(rng, 0.4, 1.8)
+        centre = (rng.uniform(0.2, 0.8, 2) * grey.shape[::-1]).astype(np.float32)
+        angle = text_angle(rng) + rng.choice([0, 0, 90, 180])
+        scene = view(Scene(grey), centre, scale, angle, size, cv2.BORDER_REFLECT)
+        if rng.random() < 0.1:  # flat tones and drawn outlines, as in a cartoon
+            smooth, step = cv2.medianBlur(scene.grey, 5), int(rng.integers(24, 64))
+            scene.grey = np.where(cv2.Canny(smooth, 60, 150), 20, smooth // step * step).astype(np.uint8)
+        if patterns and rng.random() < patterns:
+            scene.grey = with_pattern(scene.grey, rng)
+        while rng.random() < decoys:
+            paint(scene, [decoy(rng)], log_uniform(rng, 8, 70), rng, is_text=False)
+        return scene
+
+    def any(self, rng: np.random.Generator, size: tuple[int, int], patterns: float = 0.0) -> Scene:
+        """`patterns` is the share of text-free scenes that get a repeating pattern."""
+        kind = rng.random()
+        if kind < 0.42 and self._corpus.labelled:
+            scene = self.labelled(rng, size)
+        elif kind < 0.84:
+            scene = self.empty(rng, size, decoys=0.15, patterns=patterns / 3)
+            write_on(scene, self._sprites, rng, FONT_SIZES)
+        else:
+            scene = self.empty(rng, size, decoys=0.3, patterns=patterns)
+        scene.grey = degrade(scene.grey, rng)
+        return scene
+
+    def frame(self, rng: np.random.Generator, size: tuple[int, int]) -> Scene:
+        """A whole frame at a natural scale: a labelled picture, or a picture with or without captions."""
+        kind = rng.random()
+        if kind < 0.25 and self._corpus.labelled:
+            return self._pick_labelled(rng)
+        grey = self._pick_empty(rng)
+        scale = max(np.array(size) / grey.shape[::-1]) * log_uniform(rng, 1, 1.5)
+        scene = view(Scene(grey), np.array(grey.shape[::-1], np.float32) / 2, scale, 0, size, cv2.BORDER_REFLECT)
+        if kind < 0.65:
+            write_on(scene, self._sprites, rng, CAPTION_SIZES)
+        return scene
+
+    def _pick_labelled(self, rng: np.random.Generator) -> Scene:
+        scenes = self._corpus.labelled[rng.integers(len(self._corpus.labelled))]
+        return scenes[int(rng.integers(len(scenes)))]
+
+    def _pick_empty(self, rng: np.random.Generator) -> Pixels:
+        photographs, footage = self._corpus.photographs, self._corpus.footage
+        pictures = footage if not photographs or (footage and rng.random() < 0.2) else photographs
+        return np.ascontiguousarray(pictures[rng.integers(len(pictures))][:, :: rng.choice([1, -1])])

@@ -1,0 +1,160 @@
+"""Reading one input from start to end."""
+
+from collections import deque
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from fractions import Fraction
+from itertools import islice
+from typing import cast
+
+import av
+from av.container import InputContainer
+
+from stream_text.errors import InputError
+from stream_text.types import Frame
+from stream_text.video.clock import Clock
+from stream_text.video.opening import choose_streams, explain, open_container
+from stream_text.video.pictures import Deinterlacer, FrameMaker
+from stream_text.video.sound import Soundtrack
+from stream_text.video.sources import Source
+
+USUAL_RATE = Fraction(25)
+# Sound and pictures seldom end together, and stated lengths are rounded.
+SHORTFALL_SECONDS = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Media:
+    """An open input, as its progress and its overlay need to know it."""
+
+    source: Source
+    is_image: bool
+    duration: float | None
+    rate: Fraction
+    soundtrack: Soundtrack | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Sound:
+    packet: "av.Packet[av.AudioStream]" = field(repr=False)
+
+
+def decode(
+    source: Source, program: int | None = None, with_sound: bool = False
+) -> Generator[Media | Frame | Sound, None, None]:
+    """The input's `Media`, then its frames and sound as they come.
+
+    A damaged input gives every frame that it can, and then raises InputError.
+    """
+    with open_container(source) as container:
+        try:
+            yield from Decoding(source, container, program, with_sound)
+        except (av.FFmpegError, OSError) as error:
+            raise InputError(source.name, explain(error, source)) from None
+
+
+def still_image(source: Source) -> Frame:
+    with closing(decode(source)) as items:
+        first, *others = islice((item for item in items if isinstance(item, Frame)), 2)
+    if others:
+        raise InputError(source.name, "is a video; search it with Pipeline().open()")
+    return first
+
+
+class Decoding:
+    def __init__(self, source: Source, container: InputContainer, program: int | None, with_sound: bool) -> None:
+        self._container = container
+        self._video, audio = choose_streams(container, source.name, program)
+        kind = container.format
+        is_image = (
+            kind.name == "image2"
+            or kind.name.endswith("_pipe")
+            or container.metadata.get("major_brand") in ("avif", "heic", "mif1")
+        )
+        # One decoding thread outruns the search, and frame threads would hide which packet was damaged.
+        self._video.codec_context.thread_type = "SLICE"
+
+        # Each program of a multiplex has a clock of its own.
+        own = [self._video, audio] if kind.name == "mpegts" else container.streams
+        starts = [
+            float(s.start_time * s.time_base)
+            for s in own
+            if s and s.type in ("video", "audio") and s.start_time is not None and s.time_base
+        ]
+        self._origin = min(starts, default=None)
+        may_jump = bool(kind.flags & av.format.Flags.ts_discont.value)
+        # AVI keeps only decoding times, which run late by the decoder's delay.
+        self._by_decoding_time = kind.name == "avi"
+        self._clock = Clock(None if self._by_decoding_time else self._origin, may_jump)
+        self._is_length_exact = not may_jump and container.duration_estimation_method == "stream"
+
+        has_sound = with_sound and audio and audio.codec_context.sample_rate
+        soundtrack = Soundtrack(audio, Clock(self._origin, may_jump)) if audio and has_sound else None
+        self._audio = audio
+        duration = container.duration / av.time_base if container.duration and not is_image else None
+        rate = Fraction(self._video.guessed_rate) if self._video.guessed_rate else USUAL_RATE
+        self._media = Media(source, is_image, duration, rate, soundtrack)
+        self._maker = FrameMaker(source.name, float(self._video.sample_aspect_ratio or 1))
+        self._deinterlacer = Deinterlacer()
+        self._times: deque[float] = deque()
+        self._frames = self._damaged = 0
+        self._last_packet_end = 0.0
+
+    def __iter__(self) -> Iterator[Media | Frame | Sound]:
+        yield self._media
+        soundtrack, broken = self._media.soundtrack, None
+        try:
+            for packet in self._container.demux():
+                if packet.pts is not None and packet.time_base:
+                    end = float((packet.pts + (packet.duration or 0)) * packet.time_base)
+                    self._last_packet_end = max(self._last_packet_end, end)
+                if packet.stream_index == self._video.index and packet.size:
+                    yield from self._pictures(cast("av.Packet[av.VideoStream]", packet))
+                elif soundtrack and self._audio and packet.stream.index == self._audio.index:
+                    yield from map(Sound, soundtrack.packets(cast("av.Packet[av.AudioStream]", packet)))
+        except (av.FFmpegError, OSError) as error:
+            broken = error
+        yield from self._pictures(None)
+        yield from map(self._frame, self._deinterlacer.flush())
+        if fault := self._fault(broken):
+            raise InputError(self._media.source.name, fault)
+
+    def _pictures(self, packet: "av.Packet[av.VideoStream] | None") -> Iterator[Frame]:
+        try:
+            pictures = self._video.codec_context.decode(packet)
+        except av.FFmpegError:
+            self._damaged += bool(self._frames)  # a recording may well begin between key frames
+            return
+        tick = Fraction(self._video.time_base or 1)
+        for picture in pictures:
+            picture.time_base = tick
+            stamp = picture.dts if self._by_decoding_time else picture.pts
+            stated = 0 if self._by_decoding_time else picture.duration * tick
+            time = self._clock.time(
+                None if stamp is None else float(stamp * tick), float(stated or 1 / self._media.rate)
+            )
+            self._times.append(max(time, 0.0))
+            picture.pts = round(time / tick)
+            yield from map(self._frame, self._deinterlacer.push(picture))
+
+    def _frame(self, picture: av.VideoFrame) -> Frame:
+        self._frames += 1
+        return self._maker.make(picture, self._frames - 1, self._times.popleft())
+
+    def _fault(self, broken: Exception | None) -> str | None:
+        source, duration, reached = self._media.source, self._media.duration, self._clock.end
+        if not self._frames:
+            return explain(broken or av.InvalidDataError(0, ""), source)
+        if broken:
+            return f"breaks off at {reached:.1f} s: {'the data is damaged' if isinstance(broken, av.InvalidDataError) else explain(broken, source)}"
+        # A stated length counts from zero in some formats and from the first timestamp in others.
+        if (
+            duration
+            and self._is_length_exact
+            and max(self._last_packet_end, reached) < duration - SHORTFALL_SECONDS - 1 / self._media.rate
+        ):
+            return f"is cut short: it ends at {reached:.1f} s of {duration:.1f} s"
+        if self._damaged:
+            return f"is damaged: {self._damaged} of its frames could not be decoded"
+        return None

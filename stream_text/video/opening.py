@@ -1,0 +1,106 @@
+"""Opening an input with FFmpeg, safely, and choosing its streams."""
+
+import io
+import os
+import ssl
+import urllib.request
+from collections.abc import Sequence
+from typing import Any
+
+import av
+import certifi
+from av.container import InputContainer
+from av.stream import Disposition, Stream
+
+from stream_text.errors import InputError
+from stream_text.video.sources import STANDARD_INPUT, Source
+
+TIMEOUT_SECONDS = 20
+MOST_PIXELS = 2**27
+# Formats that hold pictures or sound themselves. Playlists are left out, since they open other files,
+# and so are FFmpeg's renderers of plain text.
+FORMATS = (
+    "mov,matroska,mpegts,mpeg,mpegvideo,avi,flv,live_flv,asf,mxf,nut,ogg,dv,rm,wtv,ivf,obu,yuv4mpegpipe,h264,hevc,m4v,"
+    "mjpeg,mpjpeg,gif,apng,webp_anim,image2,jpeg_pipe,png_pipe,bmp_pipe,tiff_pipe,webp_pipe,gif_pipe,j2k_pipe,"
+    "pbm_pipe,pgm_pipe,ppm_pipe,mp3,wav,flac,aac,ac3,aiff"
+)
+SCHEMES = ("http", "https", "rtsp", "rtmp", "udp", "rtp", "tcp")
+
+
+def open_container(source: Source) -> InputContainer:
+    options = {"format_whitelist": FORMATS, "merge_pmt_versions": "1", "pattern_type": "none"}
+    try:
+        if source.scheme:
+            return _open_url(source, options)
+        if source.location == STANDARD_INPUT:
+            return av.open("pipe:0", "r", options=options)
+        if os.path.isfile(source.location) and not os.path.getsize(source.location):
+            raise InputError(source.name, "the file is empty")
+        return av.open(f"file:{source.location}", "r", options=options)  # the prefix lets a name hold a colon
+    except (av.FFmpegError, OSError) as error:
+        raise InputError(source.name, explain(error, source)) from None  # its message would show a password
+
+
+def _open_url(source: Source, options: dict[str, str]) -> InputContainer:
+    if source.scheme not in SCHEMES:
+        raise InputError(source.name, f"unsupported kind of URL; use one of {', '.join(SCHEMES)}")
+    authorities = os.environ.get("SSL_CERT_FILE") or certifi.where()
+    options |= {"format_whitelist": f"{FORMATS},hls,rtsp,rtp,sdp", "tls_verify": "1", "ca_file": authorities}
+    options["http_persistent"] = "0"  # a hanging HLS segment otherwise aborts the process
+
+    def fetch(url: str, *_: Any) -> io.BytesIO:
+        if not url.startswith(("https://", "http://")):
+            raise OSError("the playlist points outside the web")
+        context = ssl.create_default_context(cafile=authorities)
+        with urllib.request.urlopen(url, context=context, timeout=TIMEOUT_SECONDS) as response:
+            return io.BytesIO(response.read())
+
+    # FFmpeg does not pass `ca_file` on to the segments of a playlist.
+    is_secure_playlist = source.scheme == "https" and source.name.lower().endswith(".m3u8")
+    return av.open(
+        source.location, "r", options=options, timeout=TIMEOUT_SECONDS, io_open=fetch if is_secure_playlist else None
+    )
+
+
+def explain(error: Exception, source: Source) -> str:
+    """The cause in a user's words, and never with the URL."""
+    if isinstance(error, av.ExitError | TimeoutError):
+        return f"no answer for {TIMEOUT_SECONDS} seconds"
+    if isinstance(error, av.InvalidDataError | av.ArgumentError | av.EOFError):
+        hint = "; an MP4 needs its index first to be piped" if source.location == STANDARD_INPUT else ""
+        return f"not a video or an image, or too damaged to open{hint}"
+    cause = getattr(error, "strerror", None) or str(getattr(error, "reason", "cannot be read"))
+    hint = " (is its certificate trusted?)" if source.scheme == "https" and cause == "Input/output error" else ""
+    return cause[0].lower() + cause[1:] + hint
+
+
+def choose_streams(
+    container: InputContainer, name: str, program: int | None
+) -> tuple[av.VideoStream, av.AudioStream | None]:
+    streams: Sequence[Stream] = list(container.streams)
+    if container.format.name == "mpegts":
+        programs = {p.program_num: p for p in container.programs if _videos(p.streams)}
+        if len(programs) > 1 if program is None else program not in programs:
+            names = [f"{number} ({p.metadata.get('service_name', 'unnamed')})" for number, p in programs.items()]
+            problem = "holds several programs" if program is None else f"has no video in program {program}"
+            raise InputError(name, f"{problem}; choose with --program: {', '.join(names) or 'none'}")
+        if programs:
+            streams = programs[min(programs) if program is None else program].streams
+    sounds = [stream for stream in streams if isinstance(stream, av.AudioStream) and stream.codec_context]
+    if not (videos := _videos(streams)):
+        raise InputError(name, "holds sound but no video" if sounds else "holds no video that can be decoded")
+    best = container.streams.best("video")
+    video = next((stream for stream in videos if best and stream.index == best.index), videos[0])
+    width, height = video.codec_context.width, video.codec_context.height
+    if width * height > MOST_PIXELS:
+        raise InputError(name, f"{width}x{height} is over the limit of {MOST_PIXELS // 10**6} megapixels")
+    return video, max(sounds, key=lambda stream: bool(stream.disposition & Disposition.default), default=None)
+
+
+def _videos(streams: Sequence[Stream]) -> list[av.VideoStream]:
+    """Those that are neither cover art nor in a codec that FFmpeg lacks."""
+    return [
+        s
+        for s in streams
+        if isinstance(s, av.VideoStream) and s.codec_context and not s.disposition & Disposition.attached_pic
+    ]

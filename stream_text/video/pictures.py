@@ -1,0 +1,104 @@
+"""From decoded frames to the pictures that a player would show."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import av
+import numpy as np
+from av.video.reformatter import VideoReformatter
+
+from stream_text.imaging.arrays import Pixels
+from stream_text.imaging.colour import to_grey, without_alpha
+from stream_text.types import Frame
+
+HDR_TRANSFERS = (16, 18)  # PQ and HLG
+BT709 = 1
+
+
+class Deinterlacer:
+    """One progressive frame out for each frame in, a frame late once fields appear."""
+
+    def __init__(self) -> None:
+        self._graph: av.filter.Graph | None = None
+        self._layout = (0, 0, "")
+
+    def push(self, frame: av.VideoFrame) -> Iterator[av.VideoFrame]:
+        layout = frame.width, frame.height, frame.format.name
+        if layout != self._layout:
+            yield from self.flush()
+            self._layout = layout
+        if self._graph is None and frame.interlaced_frame and min(frame.width, frame.height) >= 16:
+            graph = self._graph = av.filter.Graph()
+            source = graph.add_buffer(
+                width=frame.width, height=frame.height, format=frame.format, time_base=frame.time_base
+            )
+            graph.link_nodes(
+                source, graph.add("bwdif", "mode=send_frame:deint=interlaced"), graph.add("buffersink")
+            ).configure()
+        if self._graph is None:
+            yield frame
+        else:
+            yield from self._filter(self._graph, frame)
+
+    def flush(self) -> Iterator[av.VideoFrame]:
+        graph, self._graph = self._graph, None
+        if graph is not None:
+            yield from self._filter(graph, None)
+
+    @staticmethod
+    def _filter(graph: av.filter.Graph, frame: av.VideoFrame | None) -> Iterator[av.VideoFrame]:
+        graph.vpush(frame)
+        while True:
+            try:
+                yield graph.vpull()
+            except (av.BlockingIOError, av.EOFError):
+                return
+
+
+class FrameMaker:
+    """Makes one stream's frames upright, with square pixels and full-range levels."""
+
+    def __init__(self, source: str, pixel_aspect: float) -> None:
+        self._source = source
+        self._pixel_aspect = pixel_aspect
+        self._to_grey = VideoReformatter()  # kept, since setting one up costs more than using it
+
+    def make(self, decoded: av.VideoFrame, index: int, time: float) -> Frame:
+        width, turn = max(1, round(decoded.width * self._pixel_aspect)), display_turn(decoded)
+        rgb = partial(to_rgb, decoded, width, turn)
+        if has_alpha(decoded):
+            grey = to_grey(rgb())
+        else:
+            grey = upright(self._to_grey.reformat(decoded, width=width, format="gray", threads=1), turn)
+        return Frame(self._source, index, time, grey, rgb)
+
+
+def has_alpha(frame: av.VideoFrame) -> bool:
+    return frame.format.has_palette or any(component.is_alpha for component in frame.format.components)
+
+
+def display_turn(frame: av.VideoFrame) -> tuple[bool, int, int]:
+    """Whether to swap the axes, then the step along y and along x: all eight EXIF orientations."""
+    matrix = frame.side_data.get("DISPLAYMATRIX")
+    if matrix is None:
+        return False, 1, 1
+    xx, xy, _, yx, yy = np.frombuffer(matrix, np.int32)[:5].tolist()
+    swapped = abs(xy) > abs(xx)
+    down, right = (xy, yx) if swapped else (yy, xx)
+    return swapped, -1 if down < 0 else 1, -1 if right < 0 else 1
+
+
+def upright(frame: av.VideoFrame, turn: tuple[bool, int, int]) -> Pixels:
+    """Always a copy: the frame's own memory may be a picture that the decoder still predicts from."""
+    swapped, down, right = turn
+    pixels = frame.to_ndarray()
+    return np.array((pixels.swapaxes(0, 1) if swapped else pixels)[::down, ::right], np.uint8, order="C")
+
+
+def to_rgb(frame: av.VideoFrame, width: int, turn: tuple[bool, int, int]) -> Pixels:
+    convert = partial(VideoReformatter().reformat, frame, width=width, threads=1)
+    if has_alpha(frame):
+        return without_alpha(upright(convert(format="rgba"), turn))
+    if frame.color_trc in HDR_TRANSFERS:
+        return upright(convert(format="rgb24", dst_color_trc=BT709, dst_color_primaries=BT709), turn)
+    return upright(convert(format="rgb24"), turn)
