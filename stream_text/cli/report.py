@@ -78,8 +78,8 @@ class Report:
             f"{outcome}[/] {counted(tally.frames, 'frame')} in {seconds:.1f} s ({tally.frames / seconds:.0f} fps{pace})"
         )
         routes = ", ".join(f"{count:,} {route}" for route, count in tally.routes.most_common())
-        found = f"Text in {counted(tally.frames_with_text, 'frame')}: {counted(tally.routes.total(), 'box', 'es')} ({routes})"
-        console.print(found if routes else "No text found")
+        frames, boxes = counted(tally.frames_with_text, "frame"), counted(tally.routes.total(), "box", "es")
+        console.print(f"Text in {frames}: {boxes} ({routes})" if routes else "No text found")
         if tally.failures:
             console.print(
                 f"[red]{tally.failures:,} of {counted(len(self._job.sources), 'input')} could not be read in full"

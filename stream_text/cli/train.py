@@ -1,5 +1,6 @@
 """`stream-text train`."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -43,7 +44,7 @@ def train(
     plan = job.Plan(data, tuple(sorted(hold_out or ())), tuple(fonts or ()), seed, effort)
     with Progress(console=console) as bar:
 
-        def stage(name: str, total: int) -> job.Advance:
+        def stage(name: str, total: int) -> Callable[[int], None]:
             task = bar.add_task(name, total=total)
             return lambda done: bar.update(task, completed=done)
 

@@ -68,8 +68,10 @@ class DetectJob:
             tally.failures += 1
             self._close_overlay(is_whole=not self._media or self._media.source.name != event.source)
         elif isinstance(event, FrameResult):
-            for sink in filter(None, (self._overlay, self._rows)):
-                sink.write(event)
+            if self._overlay:
+                self._overlay.write(event)
+            if self._rows:
+                self._rows.write(event)
             tally.frames += 1
             tally.frames_with_text += bool(event.detections)
             tally.routes.update(event.detections.routes.tolist())

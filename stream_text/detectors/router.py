@@ -35,7 +35,8 @@ class Router:
     def _refine(self, grey: Pixels, proposal: Detection) -> Detection | None:
         settings, crop = self._settings, crop_line(grey, proposal.quad, LINE_HEIGHT)
         is_flat = abs(quads.angles(proposal.quad)) < 0.02 and tone_variation(crop) <= settings.flatness
-        for detector in [self._wavelet, self._er] if is_flat else [self._er]:
+        detectors: list[WaveletDetector | ErDetector] = [self._wavelet, self._er] if is_flat else [self._er]
+        for detector in detectors:
             ink = detector.trace(crop)
             if ink and ink.coverage >= settings.least_coverage:
                 return Detection(ink.quad(tightened(ink)), proposal.score, detector.route, ink.strokes)

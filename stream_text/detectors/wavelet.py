@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from stream_text.grouping.ink import Ink, ink_in_line, likeliest
+from stream_text.grouping.words import join_words
 from stream_text.imaging import quads
 from stream_text.imaging.arrays import Flags, Ints, Pixels
 from stream_text.imaging.scaling import LineCrop, crop_line, fitted
@@ -36,12 +37,12 @@ class WaveletDetector:
     def detect(self, frame: Frame) -> Detections:
         settings, lines = self._settings, []
         grey, factors = fitted(frame.grey, settings.pixels, most_zoom=2)
-        for block in self._blocks(grey)[1]:
-            width, height = block[2:] - block[:2]
-            if SMALLEST_LINE <= height <= width and self._passes_edge_test(grey, block):
-                ink = self.trace(crop_line(frame.grey, quads.from_boxes(block)[0] * factors, LINE_HEIGHT))
-                if ink and ink.glyph_count >= settings.least_glyphs and ink.coverage >= settings.least_coverage:
-                    lines.append(Detection(ink.quad(ink.box), ink.coverage, self.route, ink.strokes))
+        blocks = [b for b in self._blocks(grey)[1] if b[3] - b[1] >= SMALLEST_LINE and self._passes_edge_test(grey, b)]
+        # The cut's gap suits small text; the spaces of larger text are closed here.
+        for quad in join_words(quads.from_boxes(blocks)):
+            ink = self.trace(crop_line(frame.grey, quad * factors, LINE_HEIGHT))
+            if ink and ink.glyph_count >= settings.least_glyphs and ink.coverage >= settings.least_coverage:
+                lines.append(Detection(ink.quad(ink.box), ink.coverage, self.route, ink.strokes))
         return Detections.of(lines)
 
     def trace(self, crop: LineCrop) -> Ink | None:

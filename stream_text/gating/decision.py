@@ -6,9 +6,31 @@ from pathlib import Path
 import numpy as np
 
 from stream_text import models
-from stream_text.gating.measures import measure_blocks
+from stream_text.gating.measures import EdgeThresholds, measure_blocks
 from stream_text.imaging.arrays import Floats, Pixels
+from stream_text.imaging.scaling import resized
 from stream_text.learning.boosting import BoostedTrees
+
+FAINT = EdgeThresholds(sobel=80, blurred_sobel=48, canny=200, difference_canny=40)
+STRONG = EdgeThresholds(sobel=350, blurred_sobel=210, canny=350, difference_canny=140)
+# A caption is lost in the thesis' square blocks, so the fitted decision has blocks shaped like a piece of a line.
+COLUMNS, ROWS = 8, 16
+
+
+@dataclass(frozen=True)
+class GateLayout:
+    file: str
+    block: tuple[int, int]
+    strengths: tuple[EdgeThresholds, ...]
+    caution: float = 1.0
+    """Scales the threshold that `keep` gives."""
+
+
+THOROUGH = GateLayout(models.GATE, (64, 16), (FAINT, STRONG))
+"""For the measures alone."""
+QUICK = GateLayout(models.QUICK_GATE, (32, 12), (FAINT,), caution=0.05)
+"""For the measures in front of the map. They must cost far less than it does and drop nothing that it would
+find, and at this size a lone short word scores little more than a blank frame: hence the caution."""
 
 
 @dataclass(frozen=True)
@@ -18,21 +40,43 @@ class GateModel(BoostedTrees):
     text_scores: Floats
 
 
-def frame_score(trees: BoostedTrees, block_features: Floats) -> float:
+def thesis_gate(grey: Pixels) -> bool:
+    """The rule as printed, on 16 blocks of a 256x256 frame (Nereu 5.5). Next to nothing passes its R3."""
+    (measures,) = measure_blocks(resized(grey, 256, 256), (64, 64), [FAINT])
+    return bool(measures.printed_rule().any())
+
+
+def block_features(grey: Pixels, layout: GateLayout) -> Floats:
+    """A row for each block: both sides of each rule, the ratios that the rules test, and the same nearby.
+
+    Text stands out from the blocks above and below it, and carries on into one beside it. Foliage does not.
+    """
+    planes, (width, height) = [], layout.block
+    for m in measure_blocks(resized(grey, COLUMNS * width, ROWS * height), layout.block, layout.strengths):
+        sides = np.array([m.straight_edges, m.blurred_edges, m.difference_edges, m.sobel_length, m.canny_length])
+        r1, r2 = (m.blurred_edges + 1) / (m.difference_edges + 1), (m.sobel_length + 1) / (m.canny_length + 1)
+        rules = [m.scaled_straight_edges, r1, r2, m.sobel_length / (m.straight_edges + 1), m.spread]
+        above_and_below = (sides[:, _reflected(ROWS, -2)] + sides[:, _reflected(ROWS, 2)]) / 2
+        beside = np.maximum(sides[..., _reflected(COLUMNS, -1)], sides[..., _reflected(COLUMNS, 1)])
+        planes += [sides, np.array(rules), (sides + 2) / (above_and_below + 2), beside]
+    return np.concatenate(planes, dtype=np.float32).reshape(-1, ROWS * COLUMNS).T
+
+
+def _reflected(count: int, shift: int) -> list[int]:
+    return [index + shift if 0 <= index + shift < count else index - shift for index in range(count)]
+
+
+def frame_score(trees: BoostedTrees, features: Floats) -> float:
     """As in the thesis, one block of text makes a text frame."""
-    return float(trees.probability(block_features).max())
+    return float(trees.probability(features).max())
 
 
 class FittedGate:
-    def __init__(self, keep: float, folder: Path | None = None) -> None:
+    def __init__(self, layout: GateLayout, keep: float, folder: Path | None = None) -> None:
         """`keep` is the share of text frames to let through."""
-        self._model = models.load(GateModel, models.GATE, folder)
-        self._threshold = float(np.quantile(self._model.text_scores, 1 - keep))
+        self._layout = layout
+        self._model = models.load(GateModel, layout.file, folder)
+        self._threshold = layout.caution * float(np.quantile(self._model.text_scores, 1 - keep))
 
     def __call__(self, grey: Pixels) -> bool:
-        return frame_score(self._model, measure_blocks(grey).features()) >= self._threshold
-
-
-def thesis_gate(grey: Pixels) -> bool:
-    """The rule as printed (Nereu 5.5). Its R3 is so strict that next to nothing passes."""
-    return bool(measure_blocks(grey).printed_rule().any())
+        return frame_score(self._model, block_features(grey, self._layout)) >= self._threshold

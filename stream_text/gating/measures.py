@@ -1,28 +1,38 @@
-"""The thesis' four measures of a frame's sixteen blocks (Nereu 5.1 to 5.4)."""
+"""The thesis' four measures of a frame's blocks: Max-Min, R1, R2 and R3 (Nereu 5.1 to 5.4)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import cv2
 import numpy as np
 
 from stream_text.imaging.arrays import Flags, Floats, Ints, Pixels
 from stream_text.imaging.kernel import kernel
-from stream_text.imaging.scaling import resized
 
-SIDE, BLOCK = 256, 64
-BLOCKS = (SIDE // BLOCK) ** 2
 # The columns of `edge_census`.
 EDGES, STRAIGHT_EDGES, STRAIGHT_LENGTH, SPREAD = range(4)
 WIDEST_SPREAD = 0.09
-# The thesis names no thresholds for its edge detectors. These are in units of the 3x3 Sobel response.
-SOBEL_THRESHOLD = 100
-CANNY_THRESHOLDS = (60, 150)
-DIFFERENCE_THRESHOLDS = (20, 50)
+# Both detectors follow the ridge of the gradient, as in MATLAB, which the thesis used. Sobel's has one
+# threshold; Canny's carries an edge on down to 0.4 of it.
+SOBEL, CANNY = 1.0, 0.4
+
+Gradient: TypeAlias = tuple[cv2.typing.MatLike, cv2.typing.MatLike]
+
+
+@dataclass(frozen=True)
+class EdgeThresholds:
+    """The thesis names none for its edge detectors. These are in units of the 3x3 Sobel response."""
+
+    sobel: float
+    blurred_sobel: float
+    canny: float
+    difference_canny: float
 
 
 @dataclass(frozen=True)
 class BlockMeasures:
-    """A value for each block, row by row."""
+    """Each is shaped (rows, columns) of blocks."""
 
     straight_edges: Floats
     """Max-Min: how many Sobel edges are straight."""
@@ -49,60 +59,61 @@ class BlockMeasures:
         r1, r2 = self.blurred_edges > self.difference_edges, self.sobel_length > self.canny_length
         return max_min & r1 & r2 & (self.spread < WIDEST_SPREAD)
 
-    def features(self) -> Floats:
-        """Shaped (blocks, features): both sides of each rule, and the ratio that the rule tests."""
-        r1 = (self.blurred_edges + 1) / (self.difference_edges + 1)
-        r2 = (self.sobel_length + 1) / (self.canny_length + 1)
-        mean_length = self.sobel_length / (self.straight_edges + 1)
-        sides = self.straight_edges, self.blurred_edges, self.difference_edges, self.sobel_length, self.canny_length
-        return np.column_stack([*sides, self.scaled_straight_edges, r1, r2, mean_length, self.spread])
 
-
-def measure_blocks(grey: Pixels) -> BlockMeasures:
-    square = resized(grey, SIDE, SIDE)
-    blurred = np.asarray(cv2.blur(square, (3, 3)), np.uint8)
-    difference = cv2.absdiff(cv2.medianBlur(square, 3), blurred)
-    sobel = edge_census(sobel_edges(square), with_spread=True)
-    return BlockMeasures(
-        straight_edges=sobel[:, STRAIGHT_EDGES],
-        blurred_edges=edge_census(sobel_edges(blurred))[:, EDGES],
-        difference_edges=edge_census(np.asarray(cv2.Canny(difference, *DIFFERENCE_THRESHOLDS), np.uint8))[:, EDGES],
-        sobel_length=sobel[:, STRAIGHT_LENGTH],
-        canny_length=edge_census(np.asarray(cv2.Canny(square, *CANNY_THRESHOLDS), np.uint8))[:, STRAIGHT_LENGTH],
-        spread=sobel[:, SPREAD],
+def measure_blocks(grey: Pixels, block: tuple[int, int], strengths: Sequence[EdgeThresholds]) -> list[BlockMeasures]:
+    """The measures at each strength of edge. `grey` is a whole number of blocks of this width and height."""
+    mean = cv2.blur(grey, (3, 3))
+    sharp, blurred, difference = (
+        cv2.spatialGradient(plane) for plane in (grey, mean, cv2.absdiff(cv2.medianBlur(grey, 3), mean))
     )
 
+    def census(gradient: Gradient, threshold: float, linking: float, with_spread: bool = False) -> Floats:
+        edges = cv2.Canny(*gradient, linking * threshold, threshold, L2gradient=True)
+        return edge_census(np.asarray(edges, np.uint8), block, with_spread)
 
-def sobel_edges(grey: Pixels) -> Pixels:
-    """Thin Sobel edges: the ridge of the gradient, above one threshold, with no smoothing or linking."""
-    return np.asarray(cv2.Canny(grey, SOBEL_THRESHOLD, SOBEL_THRESHOLD, L2gradient=True), np.uint8)
+    measures = []
+    for thresholds in strengths:
+        sobel = census(sharp, thresholds.sobel, SOBEL, with_spread=True)
+        measures.append(
+            BlockMeasures(
+                straight_edges=sobel[..., STRAIGHT_EDGES],
+                blurred_edges=census(blurred, thresholds.blurred_sobel, SOBEL)[..., EDGES],
+                difference_edges=census(difference, thresholds.difference_canny, CANNY)[..., EDGES],
+                sobel_length=sobel[..., STRAIGHT_LENGTH],
+                canny_length=census(sharp, thresholds.canny, CANNY)[..., STRAIGHT_LENGTH],
+                spread=sobel[..., SPREAD],
+            )
+        )
+    return measures
 
 
-def edge_census(edges: Pixels, with_spread: bool = False) -> Floats:
-    """For each block: its edges, how many are straight, their pixels, and R3's spread.
+def edge_census(edges: Pixels, block: tuple[int, int], with_spread: bool = False) -> Floats:
+    """For each block of this width and height: its edges, how many are straight, their pixels, and R3's spread.
 
     An edge is an 8-connected run within one block. It is straight if its centroid lies on it (equation 28).
     """
-    census = np.zeros((BLOCKS, 4), np.float32)
-    scratch = (
-        np.zeros((BLOCK + 2, BLOCK + 2), np.int32),
-        np.empty((BLOCK**2, 2), np.int32),
-        np.empty((2, BLOCK**2), np.float32),
+    width, height = block
+    census = np.zeros((edges.size // (width * height), 4), np.float32)
+    labels = np.zeros((height + 2, width + 2), np.int32)
+    _count(
+        edges, with_spread, labels, np.empty((labels.size, 2), np.int32), np.empty((2, labels.size), np.float32), census
     )
-    _count(edges, with_spread, *scratch, census)
-    return census
+    return census.reshape(len(edges) // height, -1, 4)
 
 
 @kernel
 def _count(edges: Pixels, with_spread: bool, labels: Ints, run: Ints, centroids: Floats, census: Floats) -> None:
-    for block in range(BLOCKS):
-        top, left = block // (SIDE // BLOCK) * BLOCK, block % (SIDE // BLOCK) * BLOCK
-        for y in range(BLOCK):
-            for x in range(BLOCK):
-                labels[y + 1, x + 1] = -1 if edges[top + y, left + x] else 0
+    height, width = labels.shape[0] - 2, labels.shape[1] - 2
+    columns = edges.shape[1] // width
+    for block in range(len(census)):
+        top, left = block // columns * height, block % columns * width
+        for y in range(height):
+            source, target = edges[top + y, left:], labels[y + 1, 1:]
+            for x in range(width):
+                target[x] = -1 if source[x] else 0
         count = straight = 0
-        for y in range(1, BLOCK + 1):
-            for x in range(1, BLOCK + 1):
+        for y in range(1, height + 1):
+            for x in range(1, width + 1):
                 if labels[y, x] >= 0:
                     continue
                 count += 1

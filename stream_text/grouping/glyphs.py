@@ -4,11 +4,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from stream_text.imaging.labelling import components
+from stream_text.choices import Level
 from stream_text.imaging import quads
 from stream_text.imaging.arrays import Flags, Floats, Ints
+from stream_text.imaging.labelling import components
 from stream_text.imaging.scaling import placement
-from stream_text.choices import Level
 from stream_text.types import Detection, Detections, Strokes
 
 # Strokes that a column of pixels meets, on average: about 1.6 in alphabets, over 2.5 in Chinese.

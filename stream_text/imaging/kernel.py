@@ -1,6 +1,7 @@
 """The one way that this package compiles a function."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import ParamSpec, TypeVar, cast
 
 import numba
@@ -15,9 +16,9 @@ def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
     Sums may be reordered, which lets them use vector instructions. numba's cache watches only the
     kernel's own file, so a kernel calls no kernel from another file.
     """
-    options = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
+    compile_ = partial(numba.njit, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
     try:
-        compiled = numba.njit(function, cache=True, **options)
+        compiled = compile_(function, cache=True)
     except RuntimeError:  # neither the package nor the home folder is writable
-        compiled = numba.njit(function, **options)
+        compiled = compile_(function)
     return cast(Callable[Arguments, Result], compiled)

@@ -84,6 +84,14 @@ def settled_angle(angle: float, length: float, height: float) -> float:
     return round(float((angle - steepest_rise) % np.pi + steepest_rise), 7)
 
 
+def settled(quad: Floats) -> Floats:
+    """The same rectangle at its settled angle."""
+    width, height = float(widths(quad)), float(heights(quad))
+    basis = axes(settled_angle(float(angles(quad)), width, height))
+    result: Floats = from_boxes([-width, -height, width, height])[0] / 2 @ basis + quad.mean(0)
+    return result
+
+
 def without_overlaps(quads: Floats, scores: NDArray[Any], most: float) -> list[int]:
     """Indices, best first, of the quads that share at most `most` of the smaller area with any better one."""
     low, high = quads.min(1), quads.max(1)

@@ -18,11 +18,12 @@ def resized(picture: Pixels, width: float, height: float) -> Pixels:
     """Resize without aliasing."""
     size = max(1, round(width)), max(1, round(height))
     result: cv2.typing.MatLike = picture
-    # Area averaging is quick only at whole ratios, so halve, and interpolate the rest.
-    while result.shape[1] >= 2 * size[0] and result.shape[0] >= 2 * size[1]:
-        half = result.shape[1] // 2, result.shape[0] // 2
-        result = cv2.resize(result, half, interpolation=cv2.INTER_LINEAR)
-    return np.asarray(cv2.resize(result, size, interpolation=cv2.INTER_LINEAR), np.uint8)
+    # Area averaging is slow on a large picture. Interpolation is exact for halving, and good enough up to 1.5.
+    while (ratios := np.divide(result.shape[1::-1], size)).max() >= 2:
+        halved = [side // 2 if ratio >= 2 else side for side, ratio in zip(result.shape[1::-1], ratios, strict=True)]
+        result = cv2.resize(result, halved, interpolation=cv2.INTER_LINEAR)
+    method = cv2.INTER_AREA if ratios.max() > 1.55 else cv2.INTER_LINEAR
+    return np.asarray(cv2.resize(result, size, interpolation=method), np.uint8)
 
 
 def fitted(picture: Pixels, pixels: float, most_zoom: float = 1) -> tuple[Pixels, Floats]:
@@ -53,14 +54,9 @@ def placement(quad: Floats, shape: tuple[int, ...]) -> Floats:
     return np.array([(quad[1] - quad[0]) / shape[1], (quad[3] - quad[0]) / shape[0], quad[0]], np.float32).T
 
 
-def crop_line(picture: Pixels, line: Floats, line_height: int) -> LineCrop:
-    step = max(float(quads.heights(line)), 1) / line_height
-    length = min(max(round(float(quads.widths(line)) / step), 1), LONGEST_CROP)
-    left, top = round(MARGIN_ALONG * line_height), round(MARGIN_ACROSS * line_height)
-    size = length + 2 * left, line_height + 2 * top
-    quad = quads.grown(line, left * max(float(quads.widths(line)), step) / length, top * step)
-
-    limit = np.array(picture.shape[::-1])
+def sample(picture: Pixels, quad: Floats, size: tuple[int, int]) -> Pixels:
+    """What the quad covers, as a level picture of this width and height. Beyond the picture its edge repeats."""
+    step, limit = float(quads.heights(quad)) / size[1], np.array(picture.shape[::-1])
     low = np.clip(quad.min(0) - 1, 0, limit - 1).astype(int)
     high = np.clip(quad.max(0) + 2, low + 1, limit).astype(int)
     patch = picture[low[1] : high[1], low[0] : high[0]]
@@ -69,5 +65,13 @@ def crop_line(picture: Pixels, line: Floats, line_height: int) -> LineCrop:
     sampling = placement(((quad - low) * patch.shape[::-1] / (high - low)).astype(np.float32), size[::-1])
     sampling[:, 2] += sampling[:, :2].sum(1) / 2 - 0.5  # OpenCV counts from pixel centres
     flags = (cv2.INTER_CUBIC if step < 0.7 else cv2.INTER_LINEAR) | cv2.WARP_INVERSE_MAP
-    grey = cv2.warpAffine(patch, sampling, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
-    return LineCrop(np.asarray(grey, np.uint8), quad, (left, top, left + length, top + line_height))
+    return np.asarray(cv2.warpAffine(patch, sampling, size, flags=flags, borderMode=cv2.BORDER_REPLICATE), np.uint8)
+
+
+def crop_line(picture: Pixels, line: Floats, line_height: int) -> LineCrop:
+    step = max(float(quads.heights(line)), 1) / line_height
+    length = min(max(round(float(quads.widths(line)) / step), 1), LONGEST_CROP)
+    left, top = round(MARGIN_ALONG * line_height), round(MARGIN_ACROSS * line_height)
+    quad = quads.grown(line, left * max(float(quads.widths(line)), step) / length, top * step)
+    grey = sample(picture, quad, (length + 2 * left, line_height + 2 * top))
+    return LineCrop(grey, quad, (left, top, left + length, top + line_height))

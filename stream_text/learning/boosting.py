@@ -6,6 +6,7 @@ import numpy as np
 
 from stream_text.imaging.arrays import Floats, Ints
 from stream_text.imaging.kernel import kernel
+from stream_text.learning.logistic import logistic
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class BoostedTrees:
     def probability(self, samples: Floats) -> Floats:
         """For samples shaped (count, features): the logistic correction of AdaBoost's score."""
         score = _vote(np.ascontiguousarray(samples, np.float32), self.features, self.thresholds, self.leaves)
-        return 0.5 + 0.5 * np.tanh(score)
+        return logistic(2 * score)
 
 
 @kernel

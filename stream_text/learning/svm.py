@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from stream_text.imaging.arrays import Floats
+from stream_text.learning.logistic import logistic
 
 BLOCK = 64  # samples at a time: the kernel matrix stays in cache, and BLAS stays on one thread
 
@@ -30,4 +31,4 @@ class RadialSvm:
             closeness = 2 * block @ self.vectors.T - lengths - np.einsum("ij,ij->i", block, block)[:, None]
             # The floor keeps clear of subnormal numbers, which are many times slower.
             logits[start : start + BLOCK] = np.einsum("ij,j->i", cv2.exp(np.maximum(closeness, -30)), self.weights)
-        return 0.5 + 0.5 * np.tanh((logits + self.bias) / 2)
+        return logistic(logits + self.bias)

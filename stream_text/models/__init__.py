@@ -16,6 +16,7 @@ Model = TypeVar("Model", bound="DataclassInstance")
 
 SHIPPED = Path(__file__).parent
 GATE = "gate.npz"
+QUICK_GATE = "quick_gate.npz"
 MAP = "map.onnx"
 ER_FIRST_STAGE = "er_first_stage.npz"
 ER_SECOND_STAGE = "er_second_stage.npz"
@@ -23,7 +24,9 @@ ER_SECOND_STAGE = "er_second_stage.npz"
 
 def find(name: str, folder: Path | None) -> Path:
     """The model in the user's folder if it is there, so that one model can be refitted alone."""
-    if folder is not None and not any((folder / n).is_file() for n in (GATE, MAP, ER_FIRST_STAGE, ER_SECOND_STAGE)):
+    if folder is not None and not any(
+        (folder / n).is_file() for n in (GATE, QUICK_GATE, MAP, ER_FIRST_STAGE, ER_SECOND_STAGE)
+    ):
         raise InputError(str(folder), "holds no models; `stream-text train` makes them")
     return folder / name if folder is not None and (folder / name).is_file() else SHIPPED / name
 

@@ -6,6 +6,7 @@ import numpy as np
 from stream_text.choices import Color
 from stream_text.imaging.arrays import Pixels
 from stream_text.imaging.colour import to_rgb
+from stream_text.imaging.quads import as_quads, grown
 from stream_text.types import Detections
 
 # Green, blue and orange from Okabe and Ito's palette, brightened; colour-blind viewers can tell them apart.
@@ -22,9 +23,10 @@ def draw(image: Pixels, detections: Detections, color: Color = "rgb") -> Pixels:
 
 
 def outline(rgb: Pixels, detections: Detections) -> None:
-    """Draw in place. A dark rim keeps the line visible on any background."""
+    """Draw in place. The line lies outside the box, and a dark rim keeps it visible on any background."""
     thickness = max(1, round(max(rgb.shape[:2]) / 640))
-    corners = np.round((detections.quads - 0.5) * 2**SUBPIXEL_BITS).astype(np.int32)
+    outside = as_quads([grown(quad, thickness / 2, thickness / 2) for quad in detections.quads])
+    corners = np.round((outside - 0.5) * 2**SUBPIXEL_BITS).astype(np.int32)
     cv2.polylines(rgb, list(corners), True, (0, 0, 0), thickness + 1, cv2.LINE_AA, SUBPIXEL_BITS)
     for quad, route in zip(corners, detections.routes, strict=True):
         cv2.polylines(rgb, [quad], True, ROUTE_COLOURS.get(route, OTHER_COLOUR), thickness, cv2.LINE_AA, SUBPIXEL_BITS)

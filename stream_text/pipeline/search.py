@@ -3,15 +3,22 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from stream_text.choices import Gate
 from stream_text.detectors.er import ErDetector
 from stream_text.detectors.router import Router
 from stream_text.detectors.wavelet import WaveletDetector
 from stream_text.gating.confidence_map import ConfidenceMap
-from stream_text.gating.decision import FittedGate, thesis_gate
+from stream_text.gating.decision import QUICK, THOROUGH, FittedGate, thesis_gate
 from stream_text.grouping.glyphs import at_level
 from stream_text.imaging.arrays import Pixels
 from stream_text.pipeline.settings import Settings
 from stream_text.types import Detections, Detector, Frame, FrameResult
+
+
+def measures_gate(gate: Gate, keep: float, folder: Path | None) -> Callable[[Pixels], bool] | None:
+    if gate in ("map", "fitted"):
+        return FittedGate(QUICK if gate == "map" else THOROUGH, keep, folder)
+    return thesis_gate if gate == "thesis" else None
 
 
 class Search:
@@ -22,11 +29,9 @@ class Search:
         gate = settings.gate or ("map" if settings.method == "auto" else "none")
         wavelet, er = WaveletDetector(settings.wavelet), ErDetector(settings.er, folder)
         named: dict[str, Detector] = {"wavelet": wavelet, "er": er}
-        fitted = FittedGate(settings.gate_keep, folder)
-        measures: dict[str, Callable[[Pixels], bool]] = {"map": fitted, "fitted": fitted, "thesis": thesis_gate}
 
         self._level = settings.level
-        self._passes_measures = measures.get(gate)
+        self._passes_measures = measures_gate(gate, settings.gate_keep, folder)
         self._map_gates = gate == "map"
         self._detector = named.get(settings.method)
         self._map = ConfidenceMap(settings.map, folder) if self._map_gates or not self._detector else None

@@ -74,7 +74,7 @@ def _measure(nodes: Ints, ranks: Ints, channel: Pixels, corners: Ints, values: F
                         start = x
 
         # Walk the cracks between pixels clockwise, with the region on the right hand.
-        x, y, dx, dy = start, np.int64(top), 1, 0
+        x, y, dx, dy = start, int(top), 1, 0
         count = enclosed = cracks = outside = inside = 0
         while count == 0 or x != start or y != top:
             inner_x, inner_y = x + (dx - dy - 1) // 2, y + (dx + dy - 1) // 2
@@ -143,7 +143,7 @@ def _inflections(corners: Ints, count: int, tolerance: float) -> int:
     following = np.empty(count + 1, np.int32)
     following[0], start = count, 0
     while start < count:
-        end = np.int64(following[start])
+        end = int(following[start])
         dx, dy = corners[end, 0] - corners[start, 0], corners[end, 1] - corners[start, 1]
         worst, split = tolerance**2, 0
         for corner in range(start + 1, end):
@@ -160,7 +160,7 @@ def _inflections(corners: Ints, count: int, tolerance: float) -> int:
     following[count] = following[0]
     switches = first_turn = last_turn = a = 0
     while a < count:
-        b = np.int64(following[a])
+        b = int(following[a])
         c = following[b]
         turn = (corners[b, 0] - corners[a, 0]) * (corners[c, 1] - corners[b, 1])
         turn -= (corners[b, 1] - corners[a, 1]) * (corners[c, 0] - corners[b, 0])

@@ -142,5 +142,5 @@ def _flood(
                 rows[depth + 1, y] = 0
         if level == NO_LEVEL:
             return count
-        pixel = np.int64(heads[level])
+        pixel = int(heads[level])
         heads[level] = links[pixel]

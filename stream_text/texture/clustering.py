@@ -25,12 +25,12 @@ def two_means(features: Floats, guide: Floats) -> Flags:
 
     runs = []
     for split in guide.mean(), (guide.mean() + guide.max()) / 2:
-        upper, centres = guide[::step] > split, np.zeros((2, len(features)), np.float32)
-        runs.append((_iterate(samples, upper.astype(np.float32), centres), centres))
+        centres = np.zeros((2, len(features)), np.float32)
+        runs.append((_iterate(samples, (guide[::step] > split).astype(np.float32), centres), centres))
     centres = max(runs, key=lambda run: run[0])[1]
     normal = centres[1] - centres[0]
     reach = np.einsum("i,ij->j", normal * scale, features)
-    upper = reach > normal @ (centres.mean(0) + low * scale)
+    upper: Flags = reach > normal @ (centres.mean(0) + low * scale)
     if upper.all() or not upper.any():
         return np.zeros(len(guide), bool)
     return upper if guide[upper].mean() > guide.mean() else ~upper
@@ -60,8 +60,8 @@ def _iterate(samples: Floats, upper: Floats, centres: Floats) -> float:
             values, total = samples[feature], np.float32(0)
             for sample in range(count):
                 total += values[sample] * upper[sample]
-            centres[0, feature] = (totals[feature] - total) / max(count - size, 1)
-            centres[1, feature] = total / max(size, 1)
+            centres[0, feature] = (totals[feature] - total) / max(count - float(size), 1.0)
+            centres[1, feature] = total / max(float(size), 1.0)
             normal = centres[1, feature] - centres[0, feature]
             boundary += normal * (centres[0, feature] + centres[1, feature]) / 2
             scatter += normal * normal * size * (count - size) / count

@@ -1,19 +1,37 @@
 """The data folder that models are fitted on; docs/models.md describes its layout."""
 
-import json
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
-import av
-import cv2
+import msgspec
 import numpy as np
 
+from stream_text.errors import InputError
+from stream_text.grouping.words import join_words
 from stream_text.imaging import quads
-from stream_text.imaging.arrays import Floats, Pixels
+from stream_text.imaging.arrays import Pixels
 from stream_text.training.synthetic import Scene
+from stream_text.types import Frame
+from stream_text.video.decoding import decode, still_image
+from stream_text.video.sources import Source, find_sources
 
 FRAMES_PER_CLIP = 24
+Point = tuple[float, float]
+
+
+class TruthBox(msgspec.Struct):
+    quad: tuple[Point, Point, Point, Point]
+    ignore: bool = False
+
+
+class TruthRow(msgspec.Struct):
+    source: str
+    boxes: list[TruthBox]
+    frame: int = 0
+    split: Literal["train", "check"] = "train"
 
 
 @dataclass(frozen=True)
@@ -25,49 +43,71 @@ class Corpus:
     """Frames without text."""
 
 
-def join_words(words: list[Floats]) -> list[Floats]:
-    """Lines from boxes that may be words: neighbours of like height on one axis are joined."""
-    groups = [[word] for word in words]
-
-    def adjacent(first: Floats, second: Floats) -> bool:
-        longer = first if quads.widths(first) > quads.widths(second) else second
-        basis = quads.axes(float(quads.angles(longer)))
-        a, b = first @ basis.T, second @ basis.T
-        gap, rise = np.maximum(a.min(0), b.min(0)) - np.minimum(a.max(0), b.max(0))
-        low, high = sorted([np.ptp(a[:, 1]), np.ptp(b[:, 1])])
-        return bool(gap < 0.9 * high and -rise > 0.65 * low and low > 0.5 * high)
-
-    lines = []
-    while groups:
-        group = groups.pop()
-        touching = [i for i, other in enumerate(groups) if any(adjacent(a, b) for a in group for b in other)]
-        if touching:
-            groups[touching[0]] += group
-        else:
-            members = quads.as_quads(group)
-            lines.append(quads.enclosing(members, float(quads.angles(members[quads.widths(members).argmax()]))))
-    return lines
-
-
 def load(folder: Path, held_out: Collection[str] = ()) -> Corpus:
-    labelled = []
-    for truth in sorted(folder.glob("*/truth.jsonl")):
-        scenes = []
-        for row in map(json.loads, truth.read_text("utf-8").splitlines()):
-            if row["split"] == "train":
-                grey = cv2.imread(str(truth.parent / "images" / row["source"]), 0)
-                words = [quads.as_quads(b["quad"])[0] for b in row["boxes"] if not b["ignore"]]
-                scenes.append(
-                    Scene(grey, join_words(words), [quads.as_quads(b["quad"])[0] for b in row["boxes"] if b["ignore"]])
-                )
-                for m in truth.parent.glob("masks/" + Path(row["source"]).stem + ".*"):
-                    scenes[-1].strokes = (cv2.imread(str(m)).min(2) < 255).astype(np.uint8) * 255
-                    assert scenes[-1].strokes.shape == grey.shape
-        labelled.append(scenes)
-    footage = []
-    for path in sorted(folder.glob("no-text/*")):
-        if path.stem not in held_out:
-            with av.open(str(path)) as video:
-                frames = [f.to_ndarray(format="gray").copy() for f in video.decode(video=0)]
-            footage += [frames[i] for i in np.linspace(0, len(frames) - 1, FRAMES_PER_CLIP).astype(int)]
-    return Corpus(labelled, [cv2.imread(str(p), 0) for p in sorted(folder.glob("backgrounds/*"))], footage)
+    """`held_out` names clips of `no-text`, with or without their suffix."""
+    if not folder.is_dir():
+        raise InputError(str(folder), "no such folder")
+    clips, photographs = media_in(folder / "no-text"), media_in(folder / "backgrounds")
+    if unknown := set(held_out) - {name for clip in clips for name in (clip.name, clip.stem)}:
+        raise InputError(str(folder / "no-text"), f"has no clip named {unknown.pop()}")
+    clips = [clip for clip in clips if clip.name not in held_out and clip.stem not in held_out]
+    if not clips and not photographs:
+        raise InputError(str(folder), "needs pictures without text, in backgrounds/ or no-text/")
+    labelled = [scenes for truth in sorted(folder.glob("*/truth.jsonl")) if (scenes := labelled_scenes(truth))]
+    stills = [still_image(Source(str(path))).grey for path in photographs]
+    return Corpus(labelled, stills, [grey for clip in clips for grey in spread_frames(clip)])
+
+
+def media_in(folder: Path) -> list[Path]:
+    found = find_sources([folder]) if folder.is_dir() else []
+    return sorted(Path(source.location) for source in found if isinstance(source, Source))
+
+
+def frames_of(path: Path) -> Iterator[Frame]:
+    return (item for item in decode(Source(str(path))) if isinstance(item, Frame))
+
+
+def spread_frames(clip: Path) -> list[Pixels]:
+    count = sum(1 for _ in frames_of(clip))
+    wanted = set(np.linspace(0, count - 1, FRAMES_PER_CLIP).astype(int).tolist())
+    return [frame.grey for frame in frames_of(clip) if frame.index in wanted]
+
+
+def read_truth(path: Path) -> Iterator[TruthRow]:
+    try:
+        lines = path.read_text("utf-8-sig").split("\n")
+    except UnicodeDecodeError:
+        raise InputError(str(path), "not UTF-8 text; save it as UTF-8") from None
+    for number, line in enumerate(lines, 1):
+        try:
+            if line.strip():
+                yield msgspec.json.decode(line, type=TruthRow)
+        except msgspec.DecodeError as error:
+            raise InputError(str(path), f"line {number}: {error}") from None
+
+
+def labelled_scenes(truth: Path) -> list[Scene]:
+    rows: dict[str, dict[int, list[TruthBox]]] = defaultdict(dict)
+    for row in read_truth(truth):
+        if row.split == "train":
+            rows[row.source].setdefault(row.frame, []).extend(row.boxes)
+    scenes = []
+    for source, wanted in rows.items():
+        for frame in frames_of(truth.parent / "images" / source):
+            if (boxes := wanted.pop(frame.index, None)) is not None:
+                words, ignored = (quads.as_quads([b.quad for b in boxes if b.ignore == flag]) for flag in (False, True))
+                mask = truth.parent / "masks" / f"{Path(source).stem}.png"
+                scenes.append(Scene(frame.grey, list(join_words(words)), list(ignored), read_strokes(mask, frame)))
+        if wanted:
+            raise InputError(str(truth), f"{source} has no frame {min(wanted)}")
+    return scenes
+
+
+def read_strokes(path: Path, frame: Frame) -> Pixels | None:
+    """A mask is white wherever there is no glyph."""
+    if frame.index or not path.is_file():
+        return None
+    strokes: Pixels = (still_image(Source(str(path))).rgb().min(2) < 255) * np.uint8(255)
+    if strokes.shape != frame.grey.shape:
+        raise InputError(str(path), "is not the size of its image")
+    return strokes

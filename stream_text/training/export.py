@@ -1,7 +1,6 @@
 """Fitting with scikit-learn, and keeping only the plain arrays that prediction needs."""
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
@@ -11,9 +10,7 @@ from stream_text.learning.boosting import BoostedTrees
 from stream_text.learning.svm import RadialSvm
 
 
-def boosted_trees(
-    samples: Floats, labels: Flags, trees: int, depth: int, seed: int, weights: NDArray[np.floating] | None = None
-) -> BoostedTrees:
+def boosted_trees(samples: Floats, labels: Flags, trees: int, depth: int, seed: int) -> BoostedTrees:
     """Boosting under the exponential loss, which is AdaBoost with real-valued leaves."""
     booster = GradientBoostingClassifier(
         loss="exponential",
@@ -22,10 +19,11 @@ def boosted_trees(
         learning_rate=0.3,
         subsample=0.5,
         min_samples_leaf=30,
+        max_features=min(samples.shape[1], 8),
         init="zero",
         random_state=seed,
     )
-    return from_booster(booster.fit(samples, labels, weights))
+    return from_booster(booster.fit(samples, labels))
 
 
 def from_booster(booster: GradientBoostingClassifier) -> BoostedTrees:

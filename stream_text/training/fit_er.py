@@ -1,6 +1,6 @@
 """Fitting the two classifiers of extremal regions."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import cv2
 import numpy as np
@@ -13,7 +13,7 @@ from stream_text.regions import shapes
 from stream_text.regions.characters import RegionSettings, candidate_tree, first_stage
 from stream_text.regions.tree import AREA, BOTTOM, FIRST, LEFT, ComponentTree
 from stream_text.training import export
-from stream_text.training.scenes import SceneMaker
+from stream_text.training.scenes import Advance, SceneMaker
 from stream_text.training.synthetic import Scene
 
 SCENE_SIZE = (320, 320)
@@ -52,27 +52,27 @@ def labelled_trees(
         yield plane, tree, whole, known & (overlap > SAME_SHAPE), known & (overlap < OTHER_SHAPE)
 
 
-def fit(scenes: SceneMaker, seed: int, count: int, advance: Callable[[], None]) -> tuple[BoostedTrees, RadialSvm]:
+def fit(scenes: SceneMaker, seed: int, count: int, advance: Advance) -> tuple[BoostedTrees, RadialSvm]:
     """Each stage sees `count` scenes; the second sees only the regions that the first lets through."""
     rng, settings = np.random.default_rng([seed, 1]), RegionSettings()
 
-    def planes() -> Iterator[tuple[Pixels, ComponentTree, Flags, Flags, Flags]]:
-        for _ in range(count):
-            yield from labelled_trees(scenes.any(rng, SCENE_SIZE), settings)
-            advance()
+    def planes(done: int) -> Iterator[tuple[Pixels, ComponentTree, Flags, Flags, Flags]]:
+        for number in range(count):
+            yield from labelled_trees(scenes.any(rng, SCENE_SIZE, patterns=0.3), settings)
+            advance(done + number + 1)
 
     def some(flags: Flags, most: int) -> Ints:
         return rng.permutation(np.flatnonzero(flags))[:most].astype(np.int32)
 
     samples, labels = [], []
-    for _, tree, _, character, other in planes():
+    for _, tree, _, character, other in planes(0):
         chosen = np.concatenate([some(character, SAMPLES_PER_PLANE), some(other, SAMPLES_PER_PLANE // 2)])
         samples.append(tree.features()[chosen])
         labels.append(character[chosen])
     trees = export.boosted_trees(np.concatenate(samples), np.concatenate(labels), trees=32, depth=3, seed=seed)
 
     samples, labels = [], []
-    for plane, tree, whole, character, other in planes():
+    for plane, tree, whole, character, other in planes(count):
         chosen, features = first_stage(tree, whole, trees, settings)
         kept = np.concatenate([some(character[chosen], SAMPLES_PER_PLANE), some(other[chosen], SAMPLES_PER_PLANE // 5)])
         chosen = chosen[kept]

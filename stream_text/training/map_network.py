@@ -1,5 +1,6 @@
 """The network behind the confidence map: a cut MobileNetV3-Small under a thin pyramid."""
 
+import warnings
 from pathlib import Path
 
 import torch
@@ -7,6 +8,8 @@ from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
+
+from stream_text.errors import InputError
 
 BACKBONE = "timm/mobilenetv3_small_100.lamb_in1k"
 # The spread of grey levels that the pretrained stem expects.
@@ -103,7 +106,10 @@ class MapNetwork(nn.Module):
 
     def load_pretrained(self) -> None:
         """Fill the backbone with ImageNet weights, the colour stem summed into one grey channel."""
-        published = load_file(hf_hub_download(BACKBONE, "model.safetensors"))
+        try:
+            published = load_file(hf_hub_download(BACKBONE, "model.safetensors"))
+        except OSError as error:
+            raise InputError(BACKBONE, f"cannot be fetched from huggingface.co: {error}") from None
         published["conv_stem.weight"] = published["conv_stem.weight"].sum(1, keepdim=True)
         layers = ["conv_stem", "bn1", "blocks.0.0.conv_dw", "blocks.0.0.bn1", "blocks.0.0.se.conv_reduce"]
         layers += ["blocks.0.0.se.conv_expand", "blocks.0.0.conv_pw", "blocks.0.0.bn2"]
@@ -115,13 +121,13 @@ class MapNetwork(nn.Module):
             module.load_state_dict({key: published[f"{layer}.{key}"] for key in module.state_dict()})
 
     def export(self, path: Path) -> None:
-        sides = {2: "height", 3: "width"}
-        torch.onnx.export(
-            self.eval(),
-            (torch.zeros(1, 1, 64, 64),),
-            path,
-            input_names=["grey"],
-            output_names=["core", "log_height"],
-            dynamic_axes={"grey": sides},
-            dynamo=False,
-        )
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            torch.onnx.export(
+                self.eval(),
+                (torch.zeros(1, 1, 64, 64),),
+                path,
+                input_names=["grey"],
+                output_names=["core", "log_height"],
+                dynamic_axes={"grey": {2: "height", 3: "width"}},
+                dynamo=False,
+            )

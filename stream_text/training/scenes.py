@@ -1,20 +1,41 @@
 """Random training scenes: views of labelled pictures, made-up text, and pictures without text."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from stream_text.imaging import quads
-from stream_text.imaging.arrays import Floats, Pixels
+from stream_text.imaging.arrays import Pixels
 from stream_text.training.corpus import Corpus
 from stream_text.training.fonts import Sprite
 from stream_text.training.synthetic import Scene, decoy, degrade, log_uniform, paint, text_angle, with_pattern, write_on
 
-FONT_SIZES = (9, 150)
+Advance = Callable[[int], None]
+"""Told how many steps of a fit are done."""
+
+
+class TextSizes(NamedTuple):
+    """Ranges in pixels: of labelled lines' heights, and of made-up text's font size."""
+
+    lines: tuple[float, float]
+    fonts: tuple[float, float]
+
+
+ANY_TEXT = TextSizes(lines=(8, 90), fonts=(9, 150))
 CAPTION_SIZES = (11, 36)
 
 
 def view(
-    scene: Scene, centre: Floats, scale: float, angle: float, size: tuple[int, int], border: int, stretch: float = 1
+    scene: Scene,
+    centre: NDArray[np.floating],
+    scale: float,
+    angle: float,
+    size: tuple[int, int],
+    border: int,
+    stretch: float = 1,
 ) -> Scene:
     """A window of `size` onto the scene, turned by `angle` degrees about `centre`."""
     moving = cv2.getRotationMatrix2D((0, 0), angle, scale) * [stretch, 1, 0]
@@ -38,13 +59,15 @@ class SceneMaker:
         self._corpus = corpus
         self._sprites = sprites
 
-    def labelled(self, rng: np.random.Generator, size: tuple[int, int]) -> Scene:
+    def labelled(self, rng: np.random.Generator, size: tuple[int, int], heights: tuple[float, float]) -> Scene:
         scene = self._pick_labelled(rng)
         natural = min(640 / max(scene.grey.shape), 2.5)
         if scene.lines and rng.random() < 0.75:
             line = scene.lines[rng.integers(len(scene.lines))]
             thickness = max(float(min(quads.heights(line), quads.widths(line))), 1)
-            scale = natural * log_uniform(rng, 0.6, 1.5) if rng.random() < 0.4 else log_uniform(rng, 8, 90) / thickness
+            scale = (
+                natural * log_uniform(rng, 0.6, 1.5) if rng.random() < 0.4 else log_uniform(rng, *heights) / thickness
+            )
             scale = float(np.clip(scale, max(7 / thickness, 0.3 * natural), max(3, 7 / thickness)))
             centre = rng.dirichlet(np.ones(4)) @ line + rng.uniform(-0.35, 0.35, 2) * size / scale
         else:
@@ -67,14 +90,16 @@ class SceneMaker:
             paint(scene, [decoy(rng)], log_uniform(rng, 8, 70), rng, is_text=False)
         return scene
 
-    def any(self, rng: np.random.Generator, size: tuple[int, int], patterns: float = 0.0) -> Scene:
+    def any(
+        self, rng: np.random.Generator, size: tuple[int, int], patterns: float = 0.0, text: TextSizes = ANY_TEXT
+    ) -> Scene:
         """`patterns` is the share of text-free scenes that get a repeating pattern."""
         kind = rng.random()
         if kind < 0.42 and self._corpus.labelled:
-            scene = self.labelled(rng, size)
+            scene = self.labelled(rng, size, text.lines)
         elif kind < 0.84:
             scene = self.empty(rng, size, decoys=0.15, patterns=patterns / 3)
-            write_on(scene, self._sprites, rng, FONT_SIZES)
+            write_on(scene, self._sprites, rng, text.fonts)
         else:
             scene = self.empty(rng, size, decoys=0.3, patterns=patterns)
         scene.grey = degrade(scene.grey, rng)
@@ -88,8 +113,14 @@ class SceneMaker:
         grey = self._pick_empty(rng)
         scale = max(np.array(size) / grey.shape[::-1]) * log_uniform(rng, 1, 1.5)
         scene = view(Scene(grey), np.array(grey.shape[::-1], np.float32) / 2, scale, 0, size, cv2.BORDER_REFLECT)
-        if kind < 0.65:
+        if rng.random() < 0.15:
+            scene.grey = with_pattern(scene.grey, rng)
+        elif rng.random() < 0.1:  # out of focus, or part of a fade
+            scene.grey = (cv2.blur(scene.grey, (15, 15)) * rng.random()).astype(np.uint8)
+        if kind < 0.45:
             write_on(scene, self._sprites, rng, CAPTION_SIZES)
+        elif kind < 0.65:
+            paint(scene, [self._sprites[rng.integers(len(self._sprites))]], log_uniform(rng, *CAPTION_SIZES), rng)
         return scene
 
     def _pick_labelled(self, rng: np.random.Generator) -> Scene:

@@ -109,7 +109,8 @@ def stack(sprites: Sequence[Sprite], rng: np.random.Generator) -> tuple[Pixels, 
     if len(inks) > 1 and rng.random() < 0.35:
         scales = rng.uniform(0.55, 1.2, len(inks))
         inks = [
-            cv2.resize(ink, None, fx=s, fy=s, interpolation=cv2.INTER_AREA) for ink, s in zip(inks, scales, strict=True)
+            np.asarray(cv2.resize(ink, None, fx=s, fy=s, interpolation=cv2.INTER_AREA))
+            for ink, s in zip(inks, scales, strict=True)
         ]
     gap, align = int(rng.uniform(0.04, 0.55) * SPRITE_SIZE), rng.choice([0, 0.5])
     widest = max(ink.shape[1] for ink in inks)
@@ -163,7 +164,7 @@ def paint(scene: Scene, sprites: Sequence[Sprite], size: float, rng: np.random.G
         return
 
     placing[:, 2] += placing[:, :2] @ (0.5, 0.5) - 0.5  # OpenCV counts from pixel centres
-    fill, edge, plate = cv2.split(cv2.warpAffine(layers, placing, frame))
+    fill, edge, plate = map(np.asarray, cv2.split(cv2.warpAffine(layers, placing, frame)))
     if not fill.any():
         return
     picture = scene.grey.astype(np.float32)

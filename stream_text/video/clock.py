@@ -19,9 +19,7 @@ class Clock:
     def time(self, stamp: float | None, duration: float) -> float:
         time = self.end
         if stamp is not None:
-            if self._origin is None:
-                self._origin = stamp - time
-            elif (
+            if self._origin is None or (
                 self._last is not None
                 and self._may_jump
                 and not -LONGEST_JITTER < stamp - self._origin - self._last < LONGEST_PAUSE

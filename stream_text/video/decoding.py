@@ -62,6 +62,11 @@ def still_image(source: Source) -> Frame:
     return first
 
 
+def fraction(rational: av.AVRational) -> Fraction | None:
+    """FFmpeg says "unknown" with 0/0 or 0/1."""
+    return Fraction(rational.numerator, rational.denominator) if rational else None
+
+
 class Decoding:
     def __init__(self, source: Source, container: InputContainer, program: int | None, with_sound: bool) -> None:
         self._container = container
@@ -93,7 +98,7 @@ class Decoding:
         soundtrack = Soundtrack(audio, Clock(self._origin, may_jump)) if audio and has_sound else None
         self._audio = audio
         duration = container.duration / av.time_base if container.duration and not is_image else None
-        rate = Fraction(self._video.guessed_rate) if self._video.guessed_rate else USUAL_RATE
+        rate = fraction(self._video.guessed_rate) or USUAL_RATE
         self._media = Media(source, is_image, duration, rate, soundtrack)
         self._maker = FrameMaker(source.name, float(self._video.sample_aspect_ratio or 1))
         self._deinterlacer = Deinterlacer()
@@ -111,7 +116,7 @@ class Decoding:
                     self._last_packet_end = max(self._last_packet_end, end)
                 if packet.stream_index == self._video.index and packet.size:
                     yield from self._pictures(cast("av.Packet[av.VideoStream]", packet))
-                elif soundtrack and self._audio and packet.stream.index == self._audio.index:
+                elif soundtrack and packet.stream is self._audio:
                     yield from map(Sound, soundtrack.packets(cast("av.Packet[av.AudioStream]", packet)))
         except (av.FFmpegError, OSError) as error:
             broken = error
@@ -126,7 +131,7 @@ class Decoding:
         except av.FFmpegError:
             self._damaged += bool(self._frames)  # a recording may well begin between key frames
             return
-        tick = Fraction(self._video.time_base or 1)
+        tick = fraction(self._video.time_base) or Fraction(1)
         for picture in pictures:
             picture.time_base = tick
             stamp = picture.dts if self._by_decoding_time else picture.pts
@@ -147,7 +152,8 @@ class Decoding:
         if not self._frames:
             return explain(broken or av.InvalidDataError(0, ""), source)
         if broken:
-            return f"breaks off at {reached:.1f} s: {'the data is damaged' if isinstance(broken, av.InvalidDataError) else explain(broken, source)}"
+            cause = "the data is damaged" if isinstance(broken, av.InvalidDataError) else explain(broken, source)
+            return f"breaks off at {reached:.1f} s: {cause}"
         # A stated length counts from zero in some formats and from the first timestamp in others.
         if (
             duration

@@ -1,11 +1,16 @@
 """Opening an input with FFmpeg, safely, and choosing its streams."""
 
+import errno
 import io
 import os
 import ssl
 import urllib.request
 from collections.abc import Sequence
+from base64 import b64encode
+from functools import partial
+from http.client import HTTPException
 from typing import Any
+from urllib.parse import unquote_to_bytes, urlsplit
 
 import av
 import certifi
@@ -48,18 +53,31 @@ def _open_url(source: Source, options: dict[str, str]) -> InputContainer:
     options |= {"format_whitelist": f"{FORMATS},hls,rtsp,rtp,sdp", "tls_verify": "1", "ca_file": authorities}
     options["http_persistent"] = "0"  # a hanging HLS segment otherwise aborts the process
 
-    def fetch(url: str, *_: Any) -> io.BytesIO:
-        if not url.startswith(("https://", "http://")):
-            raise OSError("the playlist points outside the web")
-        context = ssl.create_default_context(cafile=authorities)
-        with urllib.request.urlopen(url, context=context, timeout=TIMEOUT_SECONDS) as response:
-            return io.BytesIO(response.read())
-
     # FFmpeg does not pass `ca_file` on to the segments of a playlist.
     is_secure_playlist = source.scheme == "https" and source.name.lower().endswith(".m3u8")
     return av.open(
-        source.location, "r", options=options, timeout=TIMEOUT_SECONDS, io_open=fetch if is_secure_playlist else None
+        source.location,
+        "r",
+        options=options,
+        timeout=TIMEOUT_SECONDS,
+        io_open=partial(_fetch, authorities) if is_secure_playlist else None,
     )
+
+
+def _fetch(authorities: str, url: str, *_: Any) -> io.BytesIO:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https"):
+        raise OSError(errno.EPERM, "the playlist points outside the web")
+    login, _at, host = parts.netloc.rpartition("@")
+    request = urllib.request.Request(parts._replace(netloc=host).geturl())
+    if login:
+        request.add_unredirected_header("Authorization", f"Basic {b64encode(unquote_to_bytes(login)).decode()}")
+    context = ssl.create_default_context(cafile=authorities)
+    try:
+        with urllib.request.urlopen(request, context=context, timeout=TIMEOUT_SECONDS) as response:
+            return io.BytesIO(response.read())
+    except HTTPException:  # its message may quote the URL
+        raise OSError(errno.EPROTO, "the server's answer is incomplete or malformed") from None
 
 
 def explain(error: Exception, source: Source) -> str:

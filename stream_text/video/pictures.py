@@ -5,6 +5,7 @@ from functools import partial
 
 import av
 import numpy as np
+from av.filter import Graph
 from av.video.reformatter import VideoReformatter
 
 from stream_text.imaging.arrays import Pixels
@@ -19,7 +20,7 @@ class Deinterlacer:
     """One progressive frame out for each frame in, a frame late once fields appear."""
 
     def __init__(self) -> None:
-        self._graph: av.filter.Graph | None = None
+        self._graph: Graph | None = None
         self._layout = (0, 0, "")
 
     def push(self, frame: av.VideoFrame) -> Iterator[av.VideoFrame]:
@@ -28,7 +29,7 @@ class Deinterlacer:
             yield from self.flush()
             self._layout = layout
         if self._graph is None and frame.interlaced_frame and min(frame.width, frame.height) >= 16:
-            graph = self._graph = av.filter.Graph()
+            graph = self._graph = Graph()
             source = graph.add_buffer(
                 width=frame.width, height=frame.height, format=frame.format, time_base=frame.time_base
             )
@@ -46,7 +47,7 @@ class Deinterlacer:
             yield from self._filter(graph, None)
 
     @staticmethod
-    def _filter(graph: av.filter.Graph, frame: av.VideoFrame | None) -> Iterator[av.VideoFrame]:
+    def _filter(graph: Graph, frame: av.VideoFrame | None) -> Iterator[av.VideoFrame]:
         graph.vpush(frame)
         while True:
             try:
@@ -82,7 +83,7 @@ def display_turn(frame: av.VideoFrame) -> tuple[bool, int, int]:
     matrix = frame.side_data.get("DISPLAYMATRIX")
     if matrix is None:
         return False, 1, 1
-    xx, xy, _, yx, yy = np.frombuffer(matrix, np.int32)[:5].tolist()
+    xx, xy, _, yx, yy = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
     swapped = abs(xy) > abs(xx)
     down, right = (xy, yx) if swapped else (yy, xx)
     return swapped, -1 if down < 0 else 1, -1 if right < 0 else 1

@@ -14,9 +14,12 @@ VIDEO_SUFFIXES = frozenset(
     ".264 .265 .3gp .asf .avi .dv .flv .gif .h264 .h265 .hevc .m2t .m2ts .m2v .m4v .mjpeg .mjpg .mkv .mov .mp4 "
     ".mpeg .mpg .mts .mxf .nut .ogv .ts .vob .webm .wmv .y4m".split()
 )
-# A password may hold any character, so all up to the last "@" before the path's end counts as one.
 URL = re.compile(
-    r"(?P<scheme>[a-z][a-z0-9+.-]+)://(?:[^/]*:[^?]*@|[^/?#]*@)?(?P<host>[^/?#]*)(?P<path>[^?#]*).*", re.I | re.S
+    r"""(?P<scheme> [a-z][a-z0-9+.-]+ ) ://
+    # People paste passwords unescaped. So unless a plain host comes first, all up to the last "@" is secret.
+    (?: (?! [^/?#@:]* (?::\d+)? (?:[/?#]|$) ) (?: (?!\?[^@]*=) . )* @ )?
+    (?P<host> [^/?#]* ) (?P<path> [^?#]* ) .*""",
+    re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
 
 

@@ -1,0 +1,87 @@
+import ssl
+import threading
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+import trustme
+from support import read_frames, write_video
+
+import stream_text as st
+from stream_text.video.sources import Source
+
+PLAYLIST = "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:0.4,\n{}\n#EXT-X-ENDLIST\n"
+
+
+@contextmanager
+def serving(folder, authority=None):
+    write_video(folder / "a.ts")
+    (folder / "a.m3u8").write_text(PLAYLIST.format("a.ts"))
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)) as server:
+        if authority:
+            context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+            authority.issue_cert("127.0.0.1").configure_cert(context)
+            server.socket = context.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        try:
+            yield f"127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
+
+
+@pytest.fixture(autouse=True)
+def no_proxy(monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+
+
+@pytest.mark.parametrize("name", ["a.ts", "a.m3u8"])
+def test_secrets_stay_out_of_results_and_errors(tmp_path, name):
+    with serving(tmp_path) as host:
+        frames = read_frames(f"http://me:hunter2@{host}/{name}?token=hunter2")
+        with pytest.raises(st.InputError, match="404") as caught:
+            read_frames(f"http://me:hunter2@{host}/no-{name}?token=hunter2")
+    assert [frame.source for frame in frames] == [f"http://{host}/{name}"] * 10
+    assert "hunter2" not in str(caught.value)
+
+
+@pytest.mark.parametrize("name", ["a.ts", "a.m3u8"])
+def test_https_needs_a_trusted_certificate(tmp_path, monkeypatch, name):
+    authority = trustme.CA()
+    with serving(tmp_path, authority) as host:
+        with pytest.raises(st.InputError, match="certificate"):
+            read_frames(f"https://{host}/{name}")
+        authority.cert_pem.write_to_path(tmp_path / "authority.pem")
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
+        assert len(read_frames(f"https://{host}/{name}")) == 10
+        assert len(read_frames(f"https://me:hunter2@{host}/{name}")) == 10
+
+
+@pytest.mark.parametrize("scheme", ["http", "https"])
+def test_a_remote_playlist_cannot_open_a_local_file(tmp_path, monkeypatch, scheme):
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path(tmp_path / "authority.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
+    (tmp_path / "local.m3u8").write_text(PLAYLIST.format((tmp_path / "a.ts").as_uri()))
+    with serving(tmp_path, authority if scheme == "https" else None) as host, pytest.raises(st.InputError):
+        read_frames(f"{scheme}://{host}/local.m3u8")
+
+
+@pytest.mark.parametrize(
+    ("location", "name"),
+    [
+        ("rtsp://admin:p@ss/w#rd@camera:554/main", "rtsp://camera:554/main"),
+        ("rtsp://admin:wh?y@camera/main", "rtsp://camera/main"),
+        ("rtmp://host/live/stream-key", "rtmp://host/live"),
+        ("https://host/@user/clip.mp4?mail=a@b#t=1", "https://host/@user/clip.mp4"),
+        ("https://host:8443/clip@2x.mp4", "https://host:8443/clip@2x.mp4"),
+        ("2024-01-01T12:30:00.mp4", "2024-01-01T12:30:00.mp4"),
+    ],
+)
+def test_names(location, name):
+    assert Source(location).name == name
+
+
+def test_unknown_scheme():
+    with pytest.raises(st.InputError, match="unsupported kind of URL"):
+        read_frames("nonsense://127.0.0.1/a.ts")
