@@ -22,6 +22,8 @@ class Frame:
     grey: Pixels = field(repr=False)
     rgb: Callable[[], Pixels] = field(repr=False)
     """Makes a new colour copy, shaped (height, width, 3). Colour costs time, so it waits to be asked for."""
+    is_still: bool = False
+    """Whether it is an image, and not a frame of a video."""
 
     @property
     def width(self) -> int:

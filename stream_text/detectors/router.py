@@ -4,7 +4,7 @@ import numpy as np
 
 from stream_text.detectors.er import ErDetector
 from stream_text.detectors.wavelet import WaveletDetector
-from stream_text.grouping.ink import Ink
+from stream_text.grouping.ink import MARGIN, Ink
 from stream_text.imaging import quads
 from stream_text.imaging.arrays import Floats, Pixels
 from stream_text.imaging.scaling import LineCrop, crop_line
@@ -12,18 +12,24 @@ from stream_text.tuning import Share, Tuning
 from stream_text.types import Detection, Detections
 
 LINE_HEIGHT = 28
-MARGIN = 0.08
-# How far a side of the strokes may lie from the map's side and still replace it, in line heights.
-REACH = np.array([0.5, 0.2, 0.5, 0.2])
+FULL_COVERAGE = 0.9
+# How far within the map's box the strokes may end and still set that side (left, top, right, bottom), in
+# line heights. Any farther, and the detector has more likely missed a glyph than the map has made one up.
+REACH = np.array([0.5, 0.27, 0.5, 0.27])
 
 
 class RouterSettings(Tuning, frozen=True):
     flatness: Share = 0.06
+    """The most that a line's tone may vary along it, over its contrast, to count as flat colour."""
     least_coverage: Share = 0.6
+    """The share of a line's length that a detector must find glyphs along to confirm it."""
     sure_score: Share = 0.85
+    """The map's score above which a line stays even if neither detector confirms it."""
 
 
 class Router:
+    """Upright text of flat colour goes to the wavelet detector. The rest, and what that leaves gaps in, goes to ER."""
+
     def __init__(self, settings: RouterSettings, wavelet: WaveletDetector, er: ErDetector) -> None:
         self._settings = settings
         self._wavelet = wavelet
@@ -34,12 +40,16 @@ class Router:
 
     def _refine(self, grey: Pixels, proposal: Detection) -> Detection | None:
         settings, crop = self._settings, crop_line(grey, proposal.quad, LINE_HEIGHT)
-        is_flat = abs(quads.angles(proposal.quad)) < 0.02 and tone_variation(crop) <= settings.flatness
-        detectors: list[WaveletDetector | ErDetector] = [self._wavelet, self._er] if is_flat else [self._er]
-        for detector in detectors:
-            ink = detector.trace(crop)
-            if ink and ink.coverage >= settings.least_coverage:
-                return Detection(ink.quad(tightened(ink)), proposal.score, detector.route, ink.strokes)
+        ink, route = None, self._wavelet.route
+        if quads.angles(proposal.quad) == 0 and tone_variation(crop) <= settings.flatness:
+            ink = self._wavelet.trace(crop)
+        if ink is None or ink.coverage < FULL_COVERAGE:
+            other = self._er.trace(crop)
+            if other and (ink is None or other.coverage > ink.coverage):
+                ink, route = other, self._er.route
+
+        if ink and ink.coverage >= settings.least_coverage:
+            return Detection(ink.quad(tightened(ink)), proposal.score, route, ink.strokes)
         if proposal.score < settings.sure_score:
             return None
         margin = MARGIN * float(quads.heights(proposal.quad))
@@ -49,15 +59,13 @@ class Router:
 def tone_variation(crop: LineCrop) -> float:
     """How much the lightest or the darkest tone, whichever is steadier, varies along the line, over its contrast."""
     left, top, right, bottom = crop.band
-    band, starts = (
-        crop.grey[top:bottom, left:right],
-        np.arange(0, max(right - left - crop.line_height, 1), crop.line_height),
-    )
+    band = crop.grey[top:bottom, left:right]
+    starts = np.arange(0, max(right - left - crop.line_height, 1), crop.line_height)
     lightest, darkest = np.maximum.reduceat(band.max(0), starts), np.minimum.reduceat(band.min(0), starts)
     return float(min(lightest.std(), darkest.std()) / max(lightest.mean() - darkest.mean(), 1))
 
 
 def tightened(ink: Ink) -> Floats:
-    band = np.array(ink.crop.band, np.float32)
-    inwards = (ink.box - band) * (1, 1, -1, -1)
-    return np.where(inwards <= REACH * ink.crop.line_height, ink.box, band)
+    band, box = np.array(ink.crop.band, np.float32), ink.box
+    inwards = (box - band) * (1, 1, -1, -1)
+    return np.where(inwards <= REACH * ink.crop.line_height, box, band)

@@ -1,4 +1,4 @@
-"""Text as texture: Haar subbands and 2-means (Nereu, "Detecção de texto em vídeo", section 2)."""
+"""Text as texture: Haar subbands and 2-means (Nereu 2)."""
 
 import cv2
 import numpy as np

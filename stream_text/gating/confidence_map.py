@@ -1,5 +1,7 @@
 """The learned map of where text may be, how tall and at what angle."""
 
+import math
+from collections.abc import Iterator
 from pathlib import Path
 
 import cv2
@@ -9,36 +11,42 @@ from stream_text import models
 from stream_text.gating.cores import Proposal, lines_in
 from stream_text.imaging import quads
 from stream_text.imaging.arrays import Pixels
-from stream_text.imaging.scaling import fitted, placement, sample
+from stream_text.imaging.scaling import fitted, placement, resized, sample
 from stream_text.learning.network import Network
 from stream_text.tuning import Positive, Share, Tuning
-from stream_text.types import Detection, Detections
+from stream_text.types import Detection, Detections, Frame
 
-STRIDE = 32
 ROUTE = "map"
-# Line heights, in the network's pixels.
+STRIDE = 32
+MOST_PIXELS = 3e6  # bounds the network's memory
+FAR_SHRINK = 4
+# Line heights in the pixels of the main look: what is left to the near and to the far look.
+SMALL_LINE, LARGE_LINE = 11, 72
+# A second look scales a line to this height, and takes in so many line heights around it.
 BEST_HEIGHT = 20
-# What a second look takes in around a line, in line heights.
 LOOK_ALONG, LOOK_ACROSS = 2.0, 1.0
+LONGEST_LOOK = 2048
 
 
 class MapSettings(Tuning, frozen=True):
     pixels: Positive = 640 * 360
-    """A frame is scaled to this area for the first look."""
+    """A frame is scaled to this area for the main look."""
     most_zoom: Positive = 2.5
     """How far a small picture may be enlarged to reach it."""
+    video_shrink: Positive = 3.0
+    """A frame that the main look shrinks by much more than this also gets a near look, for small text."""
+    still_shrink: Positive = 1.3
+    """The same for a still image, which is worth more time."""
     hint_score: Share = 0.4
-    """What earns a second look."""
+    """What earns a line a second look."""
     sure_score: Share = 0.9
     """What needs none."""
     least_score: Share = 0.76
-    """What a doubtful line must reach; the second look counts three times the first."""
-    second_looks: Share = 1.0
-    """The most that second looks may cost, as a share of the first."""
+    """What a doubtful line must reach. The second look counts three times the first."""
 
 
 class ConfidenceMap:
-    """Looks at the whole frame small, then again at each doubtful line, level and at the size that suits it.
+    """Looks over the whole frame, then again at each doubtful line, level and at the size that suits it.
 
     Text is clearer the second time. Foliage and knitwear that passed for text at one size seldom do at another.
     """
@@ -47,33 +55,56 @@ class ConfidenceMap:
         self._settings = settings
         self._network = Network(models.find(models.MAP, folder))
 
-    def propose(self, grey: Pixels) -> Detections:
-        settings = self._settings
-        small, factors = fitted(grey, settings.pixels, settings.most_zoom)
-        lines, budget = [], settings.second_looks * settings.pixels
-        for first in sorted(self._look(small), key=lambda line: -line.score):
-            first = first._replace(quad=first.quad * factors, height=first.height * factors.mean())
-            is_sure = first.score >= settings.sure_score
-            if (is_sure and first.is_single) or budget <= 0:
-                lines += [first] if is_sure else []
-                continue
-            found, cost = self._look_again(grey, first)
-            budget -= cost
-            lines += [line for line in found if line.score >= settings.least_score] or ([first] if is_sure else [])
+    def propose(self, frame: Frame) -> Detections:
+        settings, lines = self._settings, []
+        for picture, lowest, highest in self._views(frame):
+            factors = np.divide(frame.grey.shape, picture.shape, dtype=np.float32)[::-1]
+            budget = max(picture.size, settings.pixels / 4)  # second looks may cost as much again
+            for line in sorted(self._look(picture), key=lambda line: -line.score):
+                if not lowest <= line.height <= highest:
+                    continue
+                first = line._replace(quad=line.quad * factors, height=line.height * float(factors.mean()))
+                is_sure, found = first.score >= settings.sure_score, list[Proposal]()
+                if budget > 0 and not (is_sure and first.is_single):
+                    found, cost = self._look_again(frame.grey, first)
+                    budget -= cost
+                elif first.score >= (settings.sure_score + settings.least_score) / 2:  # a page full of text
+                    found = [first]
+                lines += found or ([first] if is_sure else [])
         kept = Detections.of(Detection(line.quad, line.score, ROUTE) for line in lines)
         return kept[quads.without_overlaps(kept.quads, kept.scores * quads.widths(kept.quads), most=0.6)]
 
+    def _views(self, frame: Frame) -> Iterator[tuple[Pixels, float, float]]:
+        """The frame at each scale, with the line heights that are taken from that scale."""
+        settings = self._settings
+        main = fitted(frame.grey, min(settings.pixels, MOST_PIXELS), settings.most_zoom)[0]
+        yield main, 0, math.inf
+        if min(main.shape) > LARGE_LINE:
+            yield (
+                resized(main, main.shape[1] / FAR_SHRINK, main.shape[0] / FAR_SHRINK),
+                LARGE_LINE / FAR_SHRINK,
+                math.inf,
+            )
+        shrink = settings.still_shrink if frame.is_still else settings.video_shrink
+        pixels = min(frame.grey.size / shrink**2, MOST_PIXELS)
+        if pixels > 1.5 * main.size:
+            near = fitted(frame.grey, pixels)[0]
+            yield near, 0, SMALL_LINE * len(near) / len(main)
+
     def _look_again(self, grey: Pixels, first: Proposal) -> tuple[list[Proposal], int]:
+        """The lines that hold up where the first one lay, and the pixels that it took."""
         window = quads.grown(first.quad, LOOK_ALONG * first.height, LOOK_ACROSS * first.height)
-        sides = np.array([quads.widths(window), quads.heights(window)]) * BEST_HEIGHT / first.height
-        size = np.ceil(sides / STRIDE).astype(int) * STRIDE
-        window = quads.grown(window, *((size - sides) / 2 * first.height / BEST_HEIGHT))
-        crop = sample(grey, window, (int(size[0]), int(size[1])))
-        lines = []
+        sides = np.array([quads.widths(window), quads.heights(window)])
+        scale = min(BEST_HEIGHT / first.height, LONGEST_LOOK / sides.max(), math.sqrt(MOST_PIXELS / sides.prod()))
+        width, height = (math.ceil(side * scale / STRIDE) * STRIDE for side in sides)
+        window = quads.grown(window, *(np.array([width, height]) / scale - sides) / 2)
+        crop, lines = sample(grey, window, (width, height)), []
         for second in self._look(crop):
             quad = quads.settled(quads.transformed(second.quad, placement(window, crop.shape)))
-            if quads.shared_area(quad, first.quad) > 0.4 * min(quads.area(quad), quads.area(first.quad)):
-                lines.append(second._replace(quad=quad, score=(first.score + 3 * second.score) / 4))
+            score = (first.score + 3 * second.score) / 4
+            is_same = quads.shared_area(quad, first.quad) > 0.4 * min(quads.area(quad), quads.area(first.quad))
+            if is_same and score >= self._settings.least_score:
+                lines.append(second._replace(quad=quad, score=score))
         return lines, crop.size
 
     def _look(self, grey: Pixels) -> list[Proposal]:

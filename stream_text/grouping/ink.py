@@ -14,7 +14,7 @@ from stream_text.types import Strokes
 OVERSHOOT = 0.3
 LEAST_GLYPH_HEIGHT = 0.4
 WORD_SPACE = 0.7
-MARGIN = 0.08
+MARGIN = 0.1
 
 
 @dataclass(frozen=True)

@@ -97,9 +97,9 @@ class Pipeline:
         self._pushed = 0
 
 
-def frame_of(array: Pixels, color: Color, index: int = 0, time: float = 0.0) -> Frame:
+def frame_of(array: Pixels, color: Color, index: int, time: float, is_still: bool = False) -> Frame:
     rgb = to_rgb(array, color)
-    return Frame("", index, time, to_grey(rgb), rgb.copy)
+    return Frame("", index, time, to_grey(rgb), rgb.copy, is_still)
 
 
 def available_cores() -> int:
@@ -113,7 +113,7 @@ def detect(image: Pixels | Location, color: Color = "bgr", **changes: Any) -> De
 
         frame = still_image(Source(os.fspath(image)))
     else:
-        frame = frame_of(image, color)
+        frame = frame_of(image, color, 0, 0.0, is_still=True)
     return _search_with(Settings().updated(**changes))(frame).detections
 
 

@@ -40,7 +40,7 @@ class Search:
     def __call__(self, frame: Frame) -> FrameResult:
         if self._passes_measures and not self._passes_measures(frame.grey):
             return FrameResult(frame, Detections.of(), text_frame=False)
-        proposals = self._map.propose(frame.grey) if self._map else Detections.of()
+        proposals = self._map.propose(frame) if self._map else Detections.of()
         if self._map_gates and not proposals:
             return FrameResult(frame, proposals, text_frame=False)
         lines = self._detector.detect(frame) if self._detector else self._router.refine(frame.grey, proposals)

@@ -100,7 +100,7 @@ class Decoding:
         duration = container.duration / av.time_base if container.duration and not is_image else None
         rate = fraction(self._video.guessed_rate) or USUAL_RATE
         self._media = Media(source, is_image, duration, rate, soundtrack)
-        self._maker = FrameMaker(source.name, float(self._video.sample_aspect_ratio or 1))
+        self._maker = FrameMaker(source.name, float(self._video.sample_aspect_ratio or 1), is_image)
         self._deinterlacer = Deinterlacer()
         self._times: deque[float] = deque()
         self._frames = self._damaged = 0

@@ -5,8 +5,8 @@ import io
 import os
 import ssl
 import urllib.request
-from collections.abc import Sequence
 from base64 import b64encode
+from collections.abc import Sequence
 from functools import partial
 from http.client import HTTPException
 from typing import Any

@@ -59,9 +59,10 @@ class Deinterlacer:
 class FrameMaker:
     """Makes one stream's frames upright, with square pixels and full-range levels."""
 
-    def __init__(self, source: str, pixel_aspect: float) -> None:
+    def __init__(self, source: str, pixel_aspect: float, is_still: bool) -> None:
         self._source = source
         self._pixel_aspect = pixel_aspect
+        self._is_still = is_still
         self._to_grey = VideoReformatter()  # kept, since setting one up costs more than using it
 
     def make(self, decoded: av.VideoFrame, index: int, time: float) -> Frame:
@@ -71,7 +72,7 @@ class FrameMaker:
             grey = to_grey(rgb())
         else:
             grey = upright(self._to_grey.reformat(decoded, width=width, format="gray", threads=1), turn)
-        return Frame(self._source, index, time, grey, rgb)
+        return Frame(self._source, index, time, grey, rgb, self._is_still)
 
 
 def has_alpha(frame: av.VideoFrame) -> bool:
