@@ -24,6 +24,8 @@ class Frame:
     """Makes a new colour copy, shaped (height, width, 3). Colour costs time, so it waits to be asked for."""
     is_still: bool = False
     """Whether it is an image, and not a frame of a video."""
+    duration: float = 0.0
+    """How long the stream says that it shows. Where there is a next frame, that one's time is surer."""
 
     @property
     def width(self) -> int:

@@ -42,6 +42,7 @@ def options(
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     status = 0
+    sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115  # None if the caller closed it
     try:
         app(prog_name="stream-text")
     except StreamTextError as error:

@@ -76,7 +76,7 @@ def detect(
     pipeline = Pipeline(
         Settings.load(config) if config else None, **{name: value for name, value in given.items() if value is not None}
     )
-    to_screen = str(output) == "-" or not output
+    to_screen = str(output) in ("-", "/dev/stdout") or not output
     job = DetectJob(inputs, None if to_screen else output, row_format, overlay)
     with Report(job, quiet, has_bar=not (to_screen and row_format and sys.stdout.isatty())) as report:
         job.run(pipeline, program, report.watch)

@@ -9,7 +9,7 @@ from pathlib import Path
 from stream_text.choices import RowFormat
 from stream_text.errors import InputError
 from stream_text.output.files import Claims
-from stream_text.output.overlay import Overlay, plan_overlays
+from stream_text.output.overlay import Overlay, OverlayPlan
 from stream_text.output.table import RowSink
 from stream_text.pipeline.engine import Event, Pipeline
 from stream_text.types import FrameResult
@@ -40,7 +40,7 @@ class DetectJob:
         readable = [source for source in self.sources if isinstance(source, Source)]
         claims = Claims(readable)
         self._rows = RowSink(claims.claim(rows) if rows else None, row_format) if row_format else None
-        self._overlay_files = plan_overlays(overlay, readable, claims) if overlay else {}
+        self._overlays = OverlayPlan(overlay, readable, claims) if overlay else None
         self._overlay: Overlay | None = None
         self._media: Media | None = None
         self._earlier_footage = 0.0
@@ -51,9 +51,7 @@ class DetectJob:
         with ExitStack() as stack:
             stack.callback(lambda: self._close_rows(is_whole and not self.tally.failures))
             stack.callback(lambda: self._close_overlay(is_whole))
-            for event in stack.enter_context(
-                closing(pipeline.events(self.sources, program, bool(self._overlay_files)))
-            ):
+            for event in stack.enter_context(closing(pipeline.events(self.sources, program, bool(self._overlays)))):
                 self._handle(event)
                 watch(event)
             is_whole = True
@@ -63,7 +61,7 @@ class DetectJob:
         if isinstance(event, Media):
             self._close_overlay(is_whole=True)
             self._media, self._earlier_footage = event, tally.footage_seconds
-            self._overlay = Overlay(self._overlay_files[id(event.source)], event) if self._overlay_files else None
+            self._overlay = self._overlays.start(event) if self._overlays else None
         elif isinstance(event, InputError):
             tally.failures += 1
             self._close_overlay(is_whole=not self._media or self._media.source.name != event.source)

@@ -1,5 +1,6 @@
 """Output files that never cost the user an input or an earlier result."""
 
+import itertools
 import os
 import shutil
 from collections.abc import Iterable, Iterator
@@ -11,7 +12,9 @@ from stream_text.video.sources import STANDARD_INPUT, Source
 
 
 def partial_path(path: Path) -> Path:
-    return path.with_name(f"{path.stem}.partial{path.suffix}")
+    """The first such name that is free: an earlier run's partial result may be all that the user has."""
+    marks = itertools.chain(["partial"], (f"partial-{number}" for number in itertools.count(2)))
+    return next(name for mark in marks if not os.path.lexists(name := path.with_stem(f"{path.stem}.{mark}")))
 
 
 @contextmanager
@@ -30,16 +33,23 @@ class Claims:
 
     def __init__(self, sources: Iterable[Source]) -> None:
         self._uses: dict[object, str] = {}
+        self._names: set[str] = set()
         for source in sources:
             if source.location == STANDARD_INPUT:
                 self._uses[_identity(0)] = "an input"
             elif source.path:
                 self._uses[_identity(source.path)] = "an input"
 
+    def claim_free(self, path: Path) -> "OutputFile":
+        """Claim `path`, or NAME-2.EXT and so on if this run has claimed a name like it already."""
+        numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+        return self.claim(next(p for p in itertools.chain([path], numbered) if str(p).casefold() not in self._names))
+
     def claim(self, path: Path) -> "OutputFile":
         """Check, before any work is done, that `path` can be written and harms nothing."""
         if os.path.isdir(path):
             raise OutputError(f"{path}: is a folder; name a file")
+        self._names.add(str(path).casefold())
         output = OutputFile(path)
         for used in {output.path, output.working_path}:
             if use := self._uses.get(_identity(used)):

@@ -1,6 +1,8 @@
 """The sink that writes each input again with its boxes drawn on."""
 
-import itertools
+import os
+import re
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePath
@@ -14,34 +16,35 @@ from stream_text.output.files import Claims, OutputFile, writing
 from stream_text.types import FrameResult
 from stream_text.video.decoding import Media, Sound
 from stream_text.video.encoding import CONTAINERS, VideoWriter
-from stream_text.video.sources import IMAGE_SUFFIXES, VIDEO_SUFFIXES, Source
+from stream_text.video.sources import IMAGE_SUFFIXES, Source
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tif", ".tiff")
+FILE_SUFFIX = re.compile(r"\.(?=.*[a-zA-Z]{2}|h26)\w{2,4}")  # "seen.mp4" is a file; "run.2" and "take.v2" are folders
+MOST_EARLY_SOUND = 10_000
 
 
-def plan_overlays(target: Path, sources: list[Source], claims: Claims) -> dict[int, OutputFile]:
-    """The file for each source, by its `id`: `target` itself, or a file in it if it is a folder."""
-    suffix = target.suffix.lower()
-    if suffix in IMAGE_SUFFIXES | VIDEO_SUFFIXES and not target.is_dir():
-        if suffix not in (*CONTAINERS, *PICTURE_SUFFIXES):
-            raise SettingsError(
-                f"{target}: an overlay is a folder, or ends in one of {' '.join([*CONTAINERS, *PICTURE_SUFFIXES])}"
-            )
-        if len(sources) > 1:
+class OverlayPlan:
+    """The file for each source: `target` itself, or a file in it if it is a folder."""
+
+    def __init__(self, target: Path, sources: list[Source], claims: Claims) -> None:
+        self._claims = claims
+        self._is_folder = os.path.isdir(target) or not FILE_SUFFIX.fullmatch(target.suffix)
+        if self._is_folder:
+            if os.path.isfile(target):
+                raise OutputError(f"{target}: is a file; name a folder, or an overlay such as seen.mp4")
+            self._files = {id(s): claims.claim_free(target / overlay_name(s.short_name)) for s in sources}
+        elif target.suffix.lower() not in (suffixes := (*CONTAINERS, *PICTURE_SUFFIXES)):
+            raise SettingsError(f"{target}: an overlay is a folder, or ends in one of {' '.join(suffixes)}")
+        elif len(sources) > 1:
             raise SettingsError(f"{target}: {len(sources)} inputs need a folder for their overlays")
-        return {id(source): claims.claim(target) for source in sources}
-    if target.exists() and not target.is_dir():
-        raise OutputError(f"{target}: is a file; name a folder, or an overlay such as seen.mp4")
+        else:
+            self._files = {id(source): claims.claim(target) for source in sources}
 
-    taken: set[str] = set()
-    files = {}
-    for source in sources:
-        name = overlay_name(source.short_name)
-        numbered = (name.with_stem(f"{name.stem}-{number}") for number in itertools.count(2))
-        name = next(n for n in itertools.chain([name], numbered) if str(n).casefold() not in taken)
-        taken.add(str(name).casefold())
-        files[id(source)] = claims.claim(target / name)
-    return files
+    def start(self, media: Media) -> "Overlay":
+        file = self._files[id(media.source)]
+        if self._is_folder and not media.is_image and file.path.suffix not in CONTAINERS:  # an animated PNG or WebP
+            file = self._claims.claim_free(file.path.with_suffix(".mp4"))
+        return Overlay(file, media)
 
 
 def overlay_name(name: PurePath) -> PurePath:
@@ -57,7 +60,7 @@ class Overlay:
         self._media = media
         self._suffix = file.path.suffix.lower()
         self._video: VideoWriter | None = None
-        self._early_sound: list[Sound] = []
+        self._early_sound: deque[Sound] = deque(maxlen=MOST_EARLY_SOUND)
         self._frames = 0
 
     def write(self, result: FrameResult) -> None:
@@ -68,9 +71,9 @@ class Overlay:
                 if self._video is None:
                     size = result.frame.width, result.frame.height
                     self._video = VideoWriter(self._file.prepare(), CONTAINERS[self._suffix], self._media, size)
-                self._video.write(picture, result.frame.time)
+                self._video.write(picture, result.frame.time, result.frame.duration)
                 while self._early_sound:
-                    self._video.write_sound(self._early_sound.pop(0))
+                    self._video.write_sound(self._early_sound.popleft())
             elif self._frames or not self._media.is_image:
                 raise OutputError(f"{self._file.path}: the overlay of a video ends in one of {' '.join(CONTAINERS)}")
             else:

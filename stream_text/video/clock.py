@@ -6,26 +6,46 @@ LONGEST_JITTER = 0.5
 
 
 class Clock:
-    """Gives times that always rise, whatever the timestamps do."""
+    """Gives the pictures times that always rise, whatever the timestamps do."""
 
     def __init__(self, origin: float | None, may_jump: bool) -> None:
         """`origin` is the timestamp of time zero; without one, the first timestamp is."""
-        self._origin = origin
-        self._may_jump = may_jump
+        self.origins = [] if origin is None else [origin]
+        """The timestamp of time zero, in each stretch between splices so far."""
+        self.may_jump = may_jump
         self._last: float | None = None
         self.end = 0.0
-        """When the latest item stops playing."""
+        """When the latest picture stops showing."""
 
     def time(self, stamp: float | None, duration: float) -> float:
         time = self.end
         if stamp is not None:
-            if self._origin is None or (
+            if not self.origins or (
                 self._last is not None
-                and self._may_jump
-                and not -LONGEST_JITTER < stamp - self._origin - self._last < LONGEST_PAUSE
+                and self.may_jump
+                and not -LONGEST_JITTER < stamp - self.origins[-1] - self._last < LONGEST_PAUSE
             ):
-                self._origin = stamp - time
-            if self._last is None or stamp - self._origin > self._last:
-                time = stamp - self._origin
+                self.origins.append(stamp - time)
+            if self._last is None or stamp - self.origins[-1] > self._last:
+                time = stamp - self.origins[-1]
         self._last, self.end = time, time + duration
         return time
+
+
+class SoundClock:
+    """Follows the pictures' clock across its splices, so that the two stay in step."""
+
+    def __init__(self, pictures: Clock) -> None:
+        self._pictures = pictures
+        self._stretch = 0
+        self._last = -LONGEST_PAUSE
+
+    def shift(self, stamp: float) -> float | None:
+        """What to add to the timestamp; None if it lies past a splice that the pictures have not reached."""
+        pictures = self._pictures
+        for stretch in range(self._stretch, len(pictures.origins)):
+            time = stamp - pictures.origins[stretch]
+            if not pictures.may_jump or self._last - LONGEST_JITTER < time < pictures.end + LONGEST_PAUSE:
+                self._stretch, self._last = stretch, time
+                return time - stamp
+        return None

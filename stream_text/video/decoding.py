@@ -22,6 +22,7 @@ from stream_text.video.sources import Source
 USUAL_RATE = Fraction(25)
 # Sound and pictures seldom end together, and stated lengths are rounded.
 SHORTFALL_SECONDS = 0.5
+UNKNOWN_FRAMES = 2**30  # what an AVI says if it was written to a pipe
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +74,7 @@ class Decoding:
         self._video, audio = choose_streams(container, source.name, program)
         kind = container.format
         is_image = (
-            kind.name == "image2"
+            kind.name in ("image2", "jpeg_mpf")
             or kind.name.endswith("_pipe")
             or container.metadata.get("major_brand") in ("avif", "heic", "mif1")
         )
@@ -87,22 +88,24 @@ class Decoding:
             for s in own
             if s and s.type in ("video", "audio") and s.start_time is not None and s.time_base
         ]
-        self._origin = min(starts, default=None)
+        origin = min(starts, default=None)
         may_jump = bool(kind.flags & av.format.Flags.ts_discont.value)
         # AVI keeps only decoding times, which run late by the decoder's delay.
         self._by_decoding_time = kind.name == "avi"
-        self._clock = Clock(None if self._by_decoding_time else self._origin, may_jump)
-        self._is_length_exact = not may_jump and container.duration_estimation_method == "stream"
+        self._clock = Clock(None if self._by_decoding_time else origin, may_jump)
+        self._is_length_exact = (
+            not may_jump and container.duration_estimation_method == "stream" and self._video.frames != UNKNOWN_FRAMES
+        )
 
-        has_sound = with_sound and audio and audio.codec_context.sample_rate
-        soundtrack = Soundtrack(audio, Clock(self._origin, may_jump)) if audio and has_sound else None
+        sound_follows = Clock(origin or 0.0, may_jump=False) if self._by_decoding_time else self._clock
+        soundtrack = Soundtrack(audio, sound_follows) if audio and with_sound else None
         self._audio = audio
         duration = container.duration / av.time_base if container.duration and not is_image else None
         rate = fraction(self._video.guessed_rate) or USUAL_RATE
         self._media = Media(source, is_image, duration, rate, soundtrack)
         self._maker = FrameMaker(source.name, float(self._video.sample_aspect_ratio or 1), is_image)
         self._deinterlacer = Deinterlacer()
-        self._times: deque[float] = deque()
+        self._times: deque[tuple[float, float]] = deque()
         self._frames = self._damaged = 0
         self._last_packet_end = 0.0
 
@@ -117,11 +120,13 @@ class Decoding:
                 if packet.stream_index == self._video.index and packet.size:
                     yield from self._pictures(cast("av.Packet[av.VideoStream]", packet))
                 elif soundtrack and packet.stream is self._audio:
-                    yield from map(Sound, soundtrack.packets(cast("av.Packet[av.AudioStream]", packet)))
+                    yield from map(Sound, soundtrack.push(cast("av.Packet[av.AudioStream]", packet)))
         except (av.FFmpegError, OSError) as error:
             broken = error
         yield from self._pictures(None)
         yield from map(self._frame, self._deinterlacer.flush())
+        if soundtrack:
+            yield from map(Sound, soundtrack.flush())
         if fault := self._fault(broken):
             raise InputError(self._media.source.name, fault)
 
@@ -129,23 +134,24 @@ class Decoding:
         try:
             pictures = self._video.codec_context.decode(packet)
         except av.FFmpegError:
-            self._damaged += bool(self._frames)  # a recording may well begin between key frames
+            # A recording may well begin between key frames, and lose those before the first.
+            self._damaged += bool(self._frames or (packet and packet.is_keyframe and self._is_length_exact))
             return
         tick = fraction(self._video.time_base) or Fraction(1)
         for picture in pictures:
             picture.time_base = tick
             stamp = picture.dts if self._by_decoding_time else picture.pts
             stated = 0 if self._by_decoding_time else picture.duration * tick
-            time = self._clock.time(
-                None if stamp is None else float(stamp * tick), float(stated or 1 / self._media.rate)
-            )
-            self._times.append(max(time, 0.0))
+            duration = float(stated or 1 / self._media.rate)
+            time = self._clock.time(None if stamp is None else float(stamp * tick), duration)
+            self._times.append((max(time, 0.0), duration))
+            self._damaged += picture.is_corrupt
             picture.pts = round(time / tick)
             yield from map(self._frame, self._deinterlacer.push(picture))
 
     def _frame(self, picture: av.VideoFrame) -> Frame:
         self._frames += 1
-        return self._maker.make(picture, self._frames - 1, self._times.popleft())
+        return self._maker.make(picture, self._frames - 1, *self._times.popleft())
 
     def _fault(self, broken: Exception | None) -> str | None:
         source, duration, reached = self._media.source, self._media.duration, self._clock.end
@@ -162,5 +168,5 @@ class Decoding:
         ):
             return f"is cut short: it ends at {reached:.1f} s of {duration:.1f} s"
         if self._damaged:
-            return f"is damaged: {self._damaged} of its frames could not be decoded"
+            return f"is damaged: {self._damaged} of its frames could not be decoded in full"
         return None

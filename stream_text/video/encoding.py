@@ -24,7 +24,6 @@ class VideoWriter:
     def __init__(self, path: Path, container: str, media: Media, size: tuple[int, int]) -> None:
         self._container = av.open(f"file:{path}", "w", format=container)
         self._size = size
-        self._frame_ticks = round(1 / (media.rate * TICK))
         self._video = self._container.add_stream("libx264", media.rate, options=X264_OPTIONS)
         codec = self._video.codec_context
         codec.width, codec.height = (side + side % 2 for side in size)
@@ -37,8 +36,10 @@ class VideoWriter:
         )
         self._to_yuv = VideoReformatter()
         self._last_pts = self._last_sound = -(2**62)
+        self._duration = 0
+        self._container.start_encoding()  # a header that cannot be written fails here, and leaves nothing to close
 
-    def write(self, rgb: Pixels, time: float) -> None:
+    def write(self, rgb: Pixels, time: float, duration: float) -> None:
         if rgb.shape[1::-1] != self._size:
             scale = min(self._size[0] / rgb.shape[1], self._size[1] / rgb.shape[0])
             rgb = resized(rgb, rgb.shape[1] * scale, rgb.shape[0] * scale)
@@ -50,8 +51,13 @@ class VideoWriter:
             picture, format="yuv420p", dst_colorspace=BT709, dst_color_range=LIMITED_RANGE, threads=1
         )
         frame.pts = self._last_pts = max(round(time / TICK), self._last_pts + 1)
-        frame.time_base, frame.duration = TICK, self._frame_ticks
-        self._container.mux(self._video.encode(frame))
+        frame.time_base, self._duration = TICK, round(duration / TICK)
+        self._mux(frame)
+
+    def _mux(self, frame: av.VideoFrame | None) -> None:
+        for packet in self._video.encode(frame):
+            packet.duration = self._duration  # x264 drops it; only the last frame's matters
+            self._container.mux(packet)
 
     def write_sound(self, sound: Sound) -> None:
         packet = sound.packet
@@ -62,4 +68,4 @@ class VideoWriter:
 
     def close(self) -> None:
         with self._container:
-            self._container.mux(self._video.encode(None))
+            self._mux(None)

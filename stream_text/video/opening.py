@@ -26,7 +26,7 @@ MOST_PIXELS = 2**27
 # and so are FFmpeg's renderers of plain text.
 FORMATS = (
     "mov,matroska,mpegts,mpeg,mpegvideo,avi,flv,live_flv,asf,mxf,nut,ogg,dv,rm,wtv,ivf,obu,yuv4mpegpipe,h264,hevc,m4v,"
-    "mjpeg,mpjpeg,gif,apng,webp_anim,image2,jpeg_pipe,png_pipe,bmp_pipe,tiff_pipe,webp_pipe,gif_pipe,j2k_pipe,"
+    "mjpeg,mpjpeg,gif,apng,webp_anim,image2,jpeg_mpf,jpeg_pipe,png_pipe,bmp_pipe,tiff_pipe,webp_pipe,gif_pipe,j2k_pipe,"
     "pbm_pipe,pgm_pipe,ppm_pipe,mp3,wav,flac,aac,ac3,aiff"
 )
 SCHEMES = ("http", "https", "rtsp", "rtmp", "udp", "rtp", "tcp")

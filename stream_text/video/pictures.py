@@ -1,5 +1,6 @@
 """From decoded frames to the pictures that a player would show."""
 
+import threading
 from collections.abc import Iterator
 from functools import partial
 
@@ -63,16 +64,27 @@ class FrameMaker:
         self._source = source
         self._pixel_aspect = pixel_aspect
         self._is_still = is_still
-        self._to_grey = VideoReformatter()  # kept, since setting one up costs more than using it
+        # Kept, since setting one up costs more than using it: seconds, for HDR.
+        self._to_grey, self._to_colour = VideoReformatter(), VideoReformatter()
+        self._colour_lock = threading.Lock()
 
-    def make(self, decoded: av.VideoFrame, index: int, time: float) -> Frame:
+    def make(self, decoded: av.VideoFrame, index: int, time: float, duration: float) -> Frame:
         width, turn = max(1, round(decoded.width * self._pixel_aspect)), display_turn(decoded)
-        rgb = partial(to_rgb, decoded, width, turn)
+        rgb = partial(self._to_rgb, decoded, width, turn)
         if has_alpha(decoded):
             grey = to_grey(rgb())
         else:
             grey = upright(self._to_grey.reformat(decoded, width=width, format="gray", threads=1), turn)
-        return Frame(self._source, index, time, grey, rgb, self._is_still)
+        return Frame(self._source, index, time, grey, rgb, self._is_still, duration)
+
+    def _to_rgb(self, frame: av.VideoFrame, width: int, turn: tuple[bool, int, int]) -> Pixels:
+        convert = partial(self._to_colour.reformat, frame, width=width, threads=1)
+        with self._colour_lock:
+            if has_alpha(frame):
+                return without_alpha(upright(convert(format="rgba"), turn))
+            if frame.color_trc in HDR_TRANSFERS:
+                return upright(convert(format="rgb24", dst_color_trc=BT709, dst_color_primaries=BT709), turn)
+            return upright(convert(format="rgb24"), turn)
 
 
 def has_alpha(frame: av.VideoFrame) -> bool:
@@ -95,12 +107,3 @@ def upright(frame: av.VideoFrame, turn: tuple[bool, int, int]) -> Pixels:
     swapped, down, right = turn
     pixels = frame.to_ndarray()
     return np.array((pixels.swapaxes(0, 1) if swapped else pixels)[::down, ::right], np.uint8, order="C")
-
-
-def to_rgb(frame: av.VideoFrame, width: int, turn: tuple[bool, int, int]) -> Pixels:
-    convert = partial(VideoReformatter().reformat, frame, width=width, threads=1)
-    if has_alpha(frame):
-        return without_alpha(upright(convert(format="rgba"), turn))
-    if frame.color_trc in HDR_TRANSFERS:
-        return upright(convert(format="rgb24", dst_color_trc=BT709, dst_color_primaries=BT709), turn)
-    return upright(convert(format="rgb24"), turn)

@@ -1,7 +1,10 @@
+import os
+
 import av
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 from support import lettering, read_frames, write_video
 
 import stream_text as st
@@ -40,7 +43,7 @@ def test_an_overlay_has_the_source_times_and_colours_with_a_box(tmp_path, suffix
     [
         ("a.mp4", "aac", "aac"),
         ("a.ts", "aac", "aac"),
-        ("a.ts", "ac3", "ac3"),
+        ("a.mkv", "ac3", "ac3"),
         ("a.ts", "mp2", "aac"),
         ("a.mov", "pcm_mulaw", "aac"),
         ("a.mkv", "libopus", "aac"),
@@ -82,3 +85,44 @@ def test_a_folder_gets_an_overlay_for_each_input(tmp_path):
 def test_a_video_does_not_fit_in_an_image(tmp_path):
     with pytest.raises(st.StreamTextError, match="overlay of a video"):
         overlay(tmp_path / "seen.png", write_video(tmp_path / "a.mp4"))
+
+
+def loud_span(path):
+    with av.open(path) as container:
+        loud = [f.time for f in container.decode(audio=0) if abs(f.to_ndarray()).max() > 0.1]
+    return loud[0], loud[-1]
+
+
+@pytest.mark.parametrize("second_start", [0, 12_500])
+def test_sound_stays_with_its_pictures_after_a_splice(tmp_path, second_start):
+    """The first part has two seconds of pictures and half a second of silence, at another sample rate."""
+    with av.open(first := tmp_path / "first.ts", "w") as container:
+        video, audio = container.add_stream("libx264", 25), container.add_stream("aac", 32_000, layout="stereo")
+        video.codec_context.width, video.codec_context.height = 320, 180
+        silence = av.AudioFrame.from_ndarray(np.zeros((2, 16_000), np.float32), "fltp", "stereo")
+        silence.sample_rate, silence.pts = 32_000, 0
+        container.mux(audio.encode(silence) + audio.encode(None))
+        for _ in range(50):
+            container.mux(video.encode(av.VideoFrame.from_ndarray(lettering()[0], format="rgb24")))
+        container.mux(video.encode(None))
+    stamps = range(second_start, second_start + 25)
+    second = write_video(tmp_path / "second.ts", count=25, stamps=stamps, sound="aac")
+    (source := tmp_path / "a.ts").write_bytes(first.read_bytes() + second.read_bytes())
+    assert loud_span(overlay(tmp_path / "seen.mp4", source)) == pytest.approx((2, 3), abs=0.1)
+
+
+def test_an_animation_in_a_folder_gets_a_video(tmp_path):
+    (tmp_path / "in").mkdir()
+    first, second = (Image.fromarray(lettering(text)[0]) for text in ("Open", "Closed"))
+    first.save(tmp_path / "in/a.png", save_all=True, append_images=[second], duration=[100, 2000])
+    seen = overlay(tmp_path / "seen", tmp_path / "in") / "a.mp4"
+    assert len(read_frames(seen)) == 2
+    with av.open(seen) as container:
+        assert container.duration / av.time_base == pytest.approx(2.1, abs=0.05)
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_a_full_disk_is_an_error_of_ours(tmp_path):
+    (tmp_path / "seen.mp4").symlink_to("/dev/full")
+    with pytest.raises(st.StreamTextError, match="no space"):
+        overlay(tmp_path / "seen.mp4", write_video(tmp_path / "a.mp4"))

@@ -245,3 +245,15 @@ def test_folders_are_searched_in_natural_order(tmp_path):
     assert [frame.source for frame in read_frames(tmp_path)] == [
         str(tmp_path / n) for n in ("f2.PNG", "f10.png", "sub/a.png")
     ]
+
+
+def test_a_camera_jpeg_with_a_second_picture_is_one_image(tmp_path):
+    preview = Image.fromarray(PICTURE[:90, :160])
+    Image.fromarray(PICTURE).save(path := tmp_path / "a.jpg", "MPO", save_all=True, append_images=[preview])
+    (frame,) = read_frames(path)
+    assert_shows(frame)
+
+
+def test_an_avi_that_was_written_to_a_pipe_is_whole(tmp_path):
+    path = write_video(tmp_path / "a.avi", noisy_pictures(30), codec="mpeg4", container_options={"seekable": "0"})
+    assert len(read_frames(path)) == 30
