@@ -1,34 +1,49 @@
-"""Find the text in videos and images, faster than they play. docs/python.md is the guide."""
+"""Find, follow and read the text in videos and images, faster than they play. docs/python.md is the guide."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from stream_text.errors import InputError, SettingsError, StreamTextError
+from stream_text.errors import InputError, OutputError, SettingsError, StreamTextError
 
 if TYPE_CHECKING:
+    from stream_text.captioning.call import captions
+    from stream_text.captioning.choosing import Captions
+    from stream_text.captioning.cues import Cue
     from stream_text.output.drawing import draw
     from stream_text.pipeline.engine import Pipeline, detect
     from stream_text.pipeline.settings import Settings
+    from stream_text.tracks import Appearance, Track
     from stream_text.types import Detection, Detections, Frame, FrameResult, Strokes
 
 __version__ = "0.1.0"
 __all__ = [
+    "Appearance",
+    "Captions",
+    "Cue",
     "Detection",
     "Detections",
     "Frame",
     "FrameResult",
     "InputError",
+    "OutputError",
     "Pipeline",
     "Settings",
     "SettingsError",
     "StreamTextError",
     "Strokes",
+    "Track",
+    "captions",
     "detect",
     "draw",
 ]
 
 # Loaded on first use: numba, OpenCV and ONNX Runtime take a second, which `--help` should not pay.
 _HOMES = {
+    "Appearance": "tracks",
+    "Track": "tracks",
+    "captions": "captioning.call",
+    "Captions": "captioning.choosing",
+    "Cue": "captioning.cues",
     "draw": "output.drawing",
     "Pipeline": "pipeline.engine",
     "detect": "pipeline.engine",

@@ -5,5 +5,8 @@ from typing import Literal
 Method = Literal["auto", "wavelet", "er"]
 Gate = Literal["map", "fitted", "thesis", "none"]
 Level = Literal["line", "word", "char"]
+Role = Literal["subtitle", "lower-third", "ticker", "logo", "clock", "title", "scene"]
+Script = Literal["cyrillic", "greek", "korean", "arabic", "devanagari", "thai", "tamil", "telugu", "kannada"]
 Color = Literal["bgr", "rgb"]
 RowFormat = Literal["jsonl", "csv"]
+CaptionFormat = Literal["srt", "vtt", "ass", "txt", "json"]

@@ -1,14 +1,17 @@
 """What the stages hand to one another, and to the caller."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from stream_text.imaging.arrays import Flags, Floats, Pixels
+from stream_text.imaging.colour import full_range
 from stream_text.imaging.quads import as_quads
+from stream_text.tracks import Track
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,21 +22,28 @@ class Frame:
     index: int
     time: float
     """Seconds from the start of playback."""
-    grey: Pixels = field(repr=False)
+    luma: Pixels = field(repr=False)
+    """Brightness as it was decoded, perhaps in the decoder's own memory. Every frame has it for nothing."""
     rgb: Callable[[], Pixels] = field(repr=False)
     """Makes a new colour copy, shaped (height, width, 3). Colour costs time, so it waits to be asked for."""
     is_still: bool = False
     """Whether it is an image, and not a frame of a video."""
     duration: float = 0.0
     """How long the stream says that it shows. Where there is a next frame, that one's time is surer."""
+    is_limited_range: bool = False
+
+    @cached_property
+    def grey(self) -> Pixels:
+        """Brightness from 0 to 255."""
+        return full_range(self.luma) if self.is_limited_range else np.require(self.luma, requirements=("C", "W"))
 
     @property
     def width(self) -> int:
-        return int(self.grey.shape[1])
+        return int(self.luma.shape[1])
 
     @property
     def height(self) -> int:
-        return int(self.grey.shape[0])
+        return int(self.luma.shape[0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +63,8 @@ class Detection(NamedTuple):
     route: str
     """The detector that made the box, or "map" where none confirmed it."""
     strokes: Strokes | None = None
+    track: int | None = None
+    text: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +75,8 @@ class Detections:
     scores: Floats
     routes: NDArray[np.str_]
     strokes: NDArray[np.object_] = field(repr=False)
+    tracks: NDArray[np.object_]
+    texts: NDArray[np.object_]
 
     @classmethod
     def of(cls, boxes: Iterable[Detection] = ()) -> Self:
@@ -72,6 +86,8 @@ class Detections:
             np.array([box.score for box in boxes], np.float32),
             np.array([box.route for box in boxes], np.str_),
             np.array([box.strokes for box in boxes], np.object_),
+            np.array([box.track for box in boxes], np.object_),
+            np.array([box.text for box in boxes], np.object_),
         )
 
     @property
@@ -87,11 +103,12 @@ class Detections:
         return len(self.quads)
 
     def __iter__(self) -> Iterator[Detection]:
-        return map(Detection, self.quads, self.scores.tolist(), self.routes.tolist(), self.strokes)
+        scores, routes = self.scores.tolist(), self.routes.tolist()
+        return map(Detection, self.quads, scores, routes, self.strokes, self.tracks, self.texts)
 
     def __getitem__(self, selection: int | slice | list[int] | NDArray[np.integer] | Flags) -> Self:
         chosen = np.atleast_1d(np.arange(len(self))[selection])
-        return type(self)(self.quads[chosen], self.scores[chosen], self.routes[chosen], self.strokes[chosen])
+        return type(self)(*(getattr(self, array.name)[chosen] for array in fields(self)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +116,9 @@ class FrameResult:
     frame: Frame
     detections: Detections
     text_frame: bool
-    """Whether the frame passed the gate, and so was searched."""
+    """Whether the frame passed the gate, or has a box that was carried into it."""
+    ended: tuple[Track, ...] = ()
+    """The tracks that are now known to be over."""
 
 
 class Detector(Protocol):

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from stream_text import __version__
+from stream_text.cli.captions import captions
 from stream_text.cli.detect import detect
 from stream_text.cli.train import train
 from stream_text.errors import SettingsError, StreamTextError
@@ -21,6 +22,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(detect)
+app.command()(captions)
 app.command()(train)
 
 
@@ -36,7 +38,7 @@ def options(
         bool, typer.Option("--version", callback=show_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    """Find the text in videos and images, faster than they play."""
+    """Find, follow and read the text in videos and images, faster than they play."""
 
 
 def main() -> None:

@@ -1,15 +1,19 @@
 """`stream-text detect`."""
 
-import os
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
 from stream_text.choices import Gate, Level, Method, RowFormat
+from stream_text.cli import options
 from stream_text.errors import SettingsError
+
+if TYPE_CHECKING:
+    from stream_text.cli.progress import Bar
+    from stream_text.detection.job import DetectJob
 
 ROW_FORMATS: dict[str, RowFormat] = {
     ".jsonl": "jsonl",
@@ -32,6 +36,9 @@ def detect(
         Path | None,
         Option(metavar="PATH", help="Draw the boxes on a copy: a video, an image, or a folder for several."),
     ] = None,
+    tracks: Annotated[
+        Path | None, Option(metavar="FILE", help="Write a record for each track here (.jsonl), with its role.")
+    ] = None,
     level: Annotated[Level | None, Option(help="What a box holds.  [default: line]")] = None,
     method: Annotated[
         Method | None, Option(help="A named method runs alone on the whole frame.  [default: auto]")
@@ -39,22 +46,23 @@ def detect(
     gate: Annotated[
         Gate | None, Option(help="What decides if a frame is searched.  [default: map for auto, else none]")
     ] = None,
-    program: Annotated[
-        int | None, Option(metavar="NUMBER", help="The program to read, of a transport stream with several.")
+    every: Annotated[
+        int | None,
+        Option(metavar="N", help="Search one frame in N; 1 searches each afresh.  [default: 4 a second, and at cuts]"),
     ] = None,
+    no_read: Annotated[bool, Option("--no-read", help="Find and follow the text, but do not read it.")] = False,
     row_format: Annotated[
         RowFormat | None, Option("--format", help="The format of the rows.  [default: by suffix, else jsonl]")
     ] = None,
-    threads: Annotated[
-        int | None, Option(metavar="COUNT", help="Worker threads.  [default: one for each core, up to 8]")
-    ] = None,
-    config: Annotated[Path | None, Option(metavar="FILE", help="Settings in TOML; options override them.")] = None,
-    models: Annotated[
-        Path | None, Option(metavar="FOLDER", help="Use the models that `stream-text train` put here.")
-    ] = None,
-    quiet: Annotated[bool, Option("-q", "--quiet", help="Show errors only.")] = False,
+    script: options.ScriptName = None,
+    reader_model: options.ReaderModel = None,
+    program: options.Program = None,
+    threads: options.Threads = None,
+    config: options.Config = None,
+    models: options.Models = None,
+    quiet: options.Quiet = False,
 ) -> None:
-    """Find the text in every frame.
+    """Find, follow and read the text, with a result for every frame.
 
     Without -o, a terminal shows a summary and a pipe gets the rows.
     """
@@ -62,22 +70,56 @@ def detect(
         raise SettingsError(f"{output}: -o takes a .jsonl or .csv file, or needs --format; pictures go to --overlay")
     if output or not sys.stdout.isatty():
         row_format = row_format or ROW_FORMATS[output.suffix.lower() if output else ""]
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the workers already fill the cores
+    if tracks and tracks.suffix.lower() != ".jsonl":
+        raise SettingsError(f"{tracks}: --tracks takes a .jsonl file")
+    options.limit_library_threads()
 
-    import cv2
-
-    from stream_text.cli.report import Report
+    from stream_text.cli.progress import Bar
     from stream_text.detection.job import DetectJob
-    from stream_text.pipeline.engine import Pipeline
-    from stream_text.pipeline.settings import Settings
 
-    cv2.setNumThreads(0)
-    given = {"level": level, "method": method, "gate": gate, "threads": threads, "models": models}
-    pipeline = Pipeline(
-        Settings.load(config) if config else None, **{name: value for name, value in given.items() if value is not None}
-    )
     to_screen = str(output) in ("-", "/dev/stdout") or not output
-    job = DetectJob(inputs, None if to_screen else output, row_format, overlay)
-    with Report(job, quiet, has_bar=not (to_screen and row_format and sys.stdout.isatty())) as report:
-        job.run(pipeline, program, report.watch)
+    job = DetectJob(inputs, None if to_screen else output, row_format, overlay, tracks)
+    given = {"level": level, "method": method, "gate": gate, "every": every, "threads": threads, "models": models}
+    pipeline = options.make_pipeline(
+        config, read=False if no_read else None, script=script, reader_model=reader_model, **given
+    )
+    bar = Bar(job.sources, not quiet and not (to_screen and row_format and sys.stdout.isatty()))
+
+    def summary(outcome: str) -> None:
+        if not quiet:
+            summarise(job, bar, pipeline.settings.read, outcome)
+
+    try:
+        with bar:
+            job.run(pipeline, program, bar.watch)
+    except KeyboardInterrupt:
+        summary("[yellow]Stopped after")
+        raise
+    summary("[green]Searched")
     raise typer.Exit(1 if job.tally.failures else 0)
+
+
+def summarise(job: "DetectJob", bar: "Bar", has_read: bool, outcome: str) -> None:
+    from stream_text.cli.progress import UNREAD_ADVICE, counted
+    from stream_text.cli.terminal import console, plain
+
+    tally, seconds = job.tally, bar.seconds
+    if not tally.frames:
+        return
+    pace = f", {tally.footage_seconds / seconds:.1f}x real time" if tally.footage_seconds else ""
+    console.print(
+        f"{outcome}[/] {counted(tally.frames, 'frame')} in {seconds:.1f} s ({tally.frames / seconds:.0f} fps{pace})"
+    )
+    routes = ", ".join(f"{count:,} {route}" for route, count in tally.routes.most_common())
+    frames, boxes = counted(tally.frames_with_text, "frame"), counted(tally.routes.total(), "box", "es")
+    console.print(f"Text in {frames}: {boxes} ({routes})" if routes else "No text found")
+    if tally.roles:
+        roles = ", ".join(f"{count:,} {role}" for role, count in tally.roles.most_common())
+        console.print(f"{counted(tally.roles.total(), 'track')}: {roles}")
+    if has_read and tally.unread:
+        console.print(f"[yellow]{counted(tally.unread, 'line')} could not be read.[/] {UNREAD_ADVICE}")
+    if tally.failures:
+        console.print(f"[red]{tally.failures:,} of {counted(len(job.sources), 'input')} could not be read in full")
+    overlays = tally.overlays if len(tally.overlays) < 2 else [counted(len(tally.overlays), "overlay")]
+    if written := [*tally.rows, *overlays]:
+        console.print(plain(f"Wrote {' and '.join(map(str, written))}"))

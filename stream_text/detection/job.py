@@ -10,11 +10,15 @@ from stream_text.choices import RowFormat
 from stream_text.errors import InputError
 from stream_text.output.files import Claims
 from stream_text.output.overlay import Overlay, OverlayPlan
-from stream_text.output.table import RowSink
+from stream_text.output.rows import header, rows
+from stream_text.output.table import TextSink
+from stream_text.output.track_files import as_lines
 from stream_text.pipeline.engine import Event, Pipeline
+from stream_text.tracking.roles import judged
+from stream_text.tracks import Track
 from stream_text.types import FrameResult
 from stream_text.video.decoding import Media
-from stream_text.video.sources import Source, find_sources
+from stream_text.video.sources import Selection, Source, find_sources
 
 
 @dataclass
@@ -23,6 +27,8 @@ class Tally:
     frames_with_text: int = 0
     footage_seconds: float = 0.0
     routes: Counter[str] = field(default_factory=Counter)
+    roles: Counter[str] = field(default_factory=Counter)
+    unread: int = 0
     failures: int = 0
     rows: list[Path] = field(default_factory=list)
     overlays: list[Path] = field(default_factory=list)
@@ -32,14 +38,22 @@ class DetectJob:
     """Checks every output when it is made, so that a clash costs no work."""
 
     def __init__(
-        self, inputs: Sequence[str], rows: Path | None, row_format: RowFormat | None, overlay: Path | None
+        self,
+        inputs: Sequence[str],
+        output: Path | None,
+        row_format: RowFormat | None,
+        overlay: Path | None,
+        tracks: Path | None = None,
     ) -> None:
         """With a format and no file, the rows go to standard output; with neither, nowhere."""
         self.sources = find_sources(inputs)
         self.tally = Tally()
         readable = [source for source in self.sources if isinstance(source, Source)]
         claims = Claims(readable)
-        self._rows = RowSink(claims.claim(rows) if rows else None, row_format) if row_format else None
+        self._format = row_format
+        self._rows = TextSink(claims.claim(output) if output else None, header(row_format)) if row_format else None
+        self._tracks = TextSink(claims.claim(tracks)) if tracks else None
+        self._ended: list[Track] = []
         self._overlays = OverlayPlan(overlay, readable, claims) if overlay else None
         self._overlay: Overlay | None = None
         self._media: Media | None = None
@@ -51,7 +65,9 @@ class DetectJob:
         with ExitStack() as stack:
             stack.callback(lambda: self._close_rows(is_whole and not self.tally.failures))
             stack.callback(lambda: self._close_overlay(is_whole))
-            for event in stack.enter_context(closing(pipeline.events(self.sources, program, bool(self._overlays)))):
+            for event in stack.enter_context(
+                closing(pipeline.events(self.sources, Selection(program, with_sound=bool(self._overlays))))
+            ):
                 self._handle(event)
                 watch(event)
             is_whole = True
@@ -60,6 +76,7 @@ class DetectJob:
         tally = self.tally
         if isinstance(event, Media):
             self._close_overlay(is_whole=True)
+            self._write_tracks()
             self._media, self._earlier_footage = event, tally.footage_seconds
             self._overlay = self._overlays.start(event) if self._overlays else None
         elif isinstance(event, InputError):
@@ -68,8 +85,10 @@ class DetectJob:
         elif isinstance(event, FrameResult):
             if self._overlay:
                 self._overlay.write(event)
-            if self._rows:
-                self._rows.write(event)
+            if self._rows and self._format:
+                self._rows.write(rows(event, self._format))
+            self._ended += event.ended
+            tally.unread += sum(text is None for text in event.detections.texts) if event.frame.is_still else 0
             tally.frames += 1
             tally.frames_with_text += bool(event.detections)
             tally.routes.update(event.detections.routes.tolist())
@@ -84,5 +103,14 @@ class DetectJob:
             self.tally.overlays += overlay.close(is_whole)
 
     def _close_rows(self, is_whole: bool) -> None:
-        if self._rows:
-            self.tally.rows += self._rows.close(is_whole)
+        self._write_tracks()
+        for sink in filter(None, (self._rows, self._tracks)):
+            self.tally.rows += sink.close(is_whole)
+
+    def _write_tracks(self) -> None:
+        """A role is surest once the whole video is known."""
+        tracks, self._ended = judged(self._ended), []
+        self.tally.roles.update(track.role for track in tracks)
+        self.tally.unread += sum(shown.text is None for track in tracks for shown in track.appearances)
+        if self._tracks and self.tally.frames:
+            self._tracks.write(as_lines(tracks))

@@ -13,6 +13,7 @@ from stream_text.types import Detection, Detections
 
 LINE_HEIGHT = 28
 FULL_COVERAGE = 0.9
+SLIGHT_TILT, SHORT_LINE = 0.4, 8  # radians; line heights
 # How far within the map's box the strokes may end and still set that side (left, top, right, bottom), in
 # line heights. Any farther, and the detector has more likely missed a glyph than the map has made one up.
 REACH = np.array([0.5, 0.27, 0.5, 0.27])
@@ -39,6 +40,7 @@ class Router:
         return Detections.of(filter(None, (self._refine(grey, proposal) for proposal in proposals)))
 
     def _refine(self, grey: Pixels, proposal: Detection) -> Detection | None:
+        proposal = proposal._replace(quad=levelled(grey, proposal.quad))
         settings, crop = self._settings, crop_line(grey, proposal.quad, LINE_HEIGHT)
         ink, route = None, self._wavelet.route
         if quads.angles(proposal.quad) == 0 and tone_variation(crop) <= settings.flatness:
@@ -54,6 +56,19 @@ class Router:
             return None
         margin = MARGIN * float(quads.heights(proposal.quad))
         return proposal._replace(quad=quads.grown(proposal.quad, margin, margin))
+
+
+def levelled(grey: Pixels, quad: Floats) -> Floats:
+    """A short word that is tall at one end, such as "No.", seems to slope. Level edges show that it does not."""
+    if not 0 < abs(quads.angles(quad)) < SLIGHT_TILT or quads.widths(quad) > SHORT_LINE * quads.heights(quad):
+        return quad
+
+    def sharpness(line: Floats) -> float:
+        edges = abs(np.diff(crop_line(grey, line, LINE_HEIGHT).grey.astype(np.float32), axis=0)).sum(1)
+        return float((np.diff(edges) ** 2).sum())
+
+    level = quads.settled(quad, angle=0.0)
+    return level if sharpness(level) > sharpness(quad) else quad
 
 
 def tone_variation(crop: LineCrop) -> float:

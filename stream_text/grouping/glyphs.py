@@ -9,7 +9,7 @@ from stream_text.imaging import quads
 from stream_text.imaging.arrays import Flags, Floats, Ints
 from stream_text.imaging.labelling import components
 from stream_text.imaging.scaling import placement
-from stream_text.types import Detection, Detections, Strokes
+from stream_text.types import Strokes
 
 # Strokes that a column of pixels meets, on average: about 1.6 in alphabets, over 2.5 in Chinese.
 SQUARE_SCRIPT_CROSSINGS = 2.2
@@ -19,18 +19,8 @@ WIDEST_LETTER = 1.15
 WORD_MARGIN = 0.1
 
 
-def at_level(lines: Detections, level: Level) -> Detections:
-    """Each line's words or glyphs, in order along it. A line without strokes stays whole."""
-    if level == "line":
-        return lines
-    parts = []
-    for line in lines:
-        found = line.quad[None] if line.strokes is None else part_quads(line.strokes, level)
-        parts += [Detection(quad, line.score, line.route) for quad in found]
-    return Detections.of(parts)
-
-
 def part_quads(strokes: Strokes, level: Level) -> Floats:
+    """A line's words or glyphs, in order along it."""
     boxes = glyph_boxes(strokes.mask)
     margin = 0.5
     if level == "word":

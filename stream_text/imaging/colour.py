@@ -30,6 +30,12 @@ def to_grey(rgb: Pixels) -> Pixels:
     return np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), np.uint8)
 
 
+def full_range(luma: Pixels) -> Pixels:
+    """Video keeps black at 16 and white at 235."""
+    gain = 255 / 219
+    return np.asarray(cv2.addWeighted(luma, gain, luma, 0, -16 * gain), np.uint8)
+
+
 def without_alpha(picture: Pixels) -> Pixels:
     """Lay the picture on black or white, whichever its own colours stand out from."""
     colour, alpha = np.ascontiguousarray(picture[..., :3]), np.ascontiguousarray(picture[..., 3])

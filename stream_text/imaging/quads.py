@@ -24,18 +24,21 @@ def from_boxes(boxes: ArrayLike) -> Floats:
 def widths(quads: Floats) -> Floats:
     """Extent along the text's own direction."""
     step = quads[..., 1, :] - quads[..., 0, :]
-    return np.hypot(step[..., 0], step[..., 1])
+    length: Floats = np.hypot(step[..., 0], step[..., 1])
+    return length
 
 
 def heights(quads: Floats) -> Floats:
     step = quads[..., 3, :] - quads[..., 0, :]
-    return np.hypot(step[..., 0], step[..., 1])
+    length: Floats = np.hypot(step[..., 0], step[..., 1])
+    return length
 
 
 def angles(quads: Floats) -> Floats:
     """Direction of the text in radians, clockwise on screen from the x axis."""
     step = quads[..., 1, :] - quads[..., 0, :]
-    return np.arctan2(step[..., 1], step[..., 0])
+    angle: Floats = np.arctan2(step[..., 1], step[..., 0])
+    return angle
 
 
 def axes(angle: float) -> Floats:
@@ -84,10 +87,10 @@ def settled_angle(angle: float, length: float, height: float) -> float:
     return round(float((angle - steepest_rise) % np.pi + steepest_rise), 7)
 
 
-def settled(quad: Floats) -> Floats:
-    """The same rectangle at its settled angle."""
+def settled(quad: Floats, angle: float | None = None) -> Floats:
+    """The same rectangle at its settled angle, or at the one given."""
     width, height = float(widths(quad)), float(heights(quad))
-    basis = axes(settled_angle(float(angles(quad)), width, height))
+    basis = axes(settled_angle(float(angles(quad)), width, height) if angle is None else angle)
     result: Floats = from_boxes([-width, -height, width, height])[0] / 2 @ basis + quad.mean(0)
     return result
 

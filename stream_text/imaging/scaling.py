@@ -56,13 +56,13 @@ def placement(quad: Floats, shape: tuple[int, ...]) -> Floats:
 
 def sample(picture: Pixels, quad: Floats, size: tuple[int, int]) -> Pixels:
     """What the quad covers, as a level picture of this width and height. Beyond the picture its edge repeats."""
-    step, limit = float(quads.heights(quad)) / size[1], np.array(picture.shape[::-1])
+    step, limit = float(quads.heights(quad)) / size[1], np.array(picture.shape[1::-1])
     low = np.clip(quad.min(0) - 1, 0, limit - 1).astype(int)
     high = np.clip(quad.max(0) + 2, low + 1, limit).astype(int)
     patch = picture[low[1] : high[1], low[0] : high[0]]
     if step > 1.5:
         patch = resized(patch, *((high - low) / step))
-    sampling = placement(((quad - low) * patch.shape[::-1] / (high - low)).astype(np.float32), size[::-1])
+    sampling = placement(((quad - low) * patch.shape[1::-1] / (high - low)).astype(np.float32), size[::-1])
     sampling[:, 2] += sampling[:, :2].sum(1) / 2 - 0.5  # OpenCV counts from pixel centres
     flags = (cv2.INTER_CUBIC if step < 0.7 else cv2.INTER_LINEAR) | cv2.WARP_INVERSE_MAP
     return np.asarray(cv2.warpAffine(patch, sampling, size, flags=flags, borderMode=cv2.BORDER_REPLICATE), np.uint8)

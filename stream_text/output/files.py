@@ -55,7 +55,10 @@ class Claims:
             if use := self._uses.get(_identity(used)):
                 raise OutputError(f"{used}: is also {use}; choose another name for the output")
             self._uses[_identity(used)] = "another output"
-        if os.path.exists(path) and not os.access(path, os.W_OK):
+        nearest = next(place for place in (path, *path.absolute().parents) if os.path.exists(place))
+        if nearest != path and not os.path.isdir(nearest):
+            raise OutputError(f"{path}: {nearest.name} is not a folder")
+        if not os.access(nearest, os.W_OK):
             raise OutputError(f"{path}: permission denied")
         return output
 
@@ -78,6 +81,11 @@ class OutputFile:
         with writing(self.working_path):
             self.working_path.parent.mkdir(parents=True, exist_ok=True)
         return self.working_path
+
+    def write(self, text: str, is_whole: bool) -> Path:
+        with writing(self.working_path):
+            self.prepare().write_bytes(text.encode("utf-8", "backslashreplace"))
+        return self.finish(is_whole)
 
     def finish(self, is_whole: bool) -> Path:
         """Returns where the result now is."""

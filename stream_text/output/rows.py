@@ -20,8 +20,8 @@ def record(result: FrameResult) -> dict[str, Any]:
             "quad": box.quad.astype(float).round(1).tolist(),
             "score": round(box.score, 3),
             "route": box.route,
-            "track": None,
-            "text": None,
+            "track": box.track,
+            "text": box.text,
         }
         for box in result.detections
     ]

@@ -1,29 +1,25 @@
-"""The sink that writes rows, to a file or to standard output."""
+"""The sink that writes text as it comes, to a file or to standard output."""
 
 import sys
 from pathlib import Path
 from typing import BinaryIO
 
-from stream_text.choices import RowFormat
-from stream_text.output import rows
 from stream_text.output.files import OutputFile, writing
-from stream_text.types import FrameResult
 
 
-class RowSink:
-    """Each frame is flushed whole, so whatever stops the run, the rows so far are valid."""
+class TextSink:
+    """Each piece is flushed whole, so whatever stops the run, the rows so far are valid."""
 
-    def __init__(self, file: OutputFile | None, row_format: RowFormat) -> None:
+    def __init__(self, file: OutputFile | None, header: str = "") -> None:
         self._file = file
-        self._format: RowFormat = row_format
+        self._header = header
         self._stream: BinaryIO | None = None
 
-    def write(self, result: FrameResult) -> None:
-        text = rows.rows(result, self._format)
+    def write(self, text: str) -> None:
         with writing(self._file.working_path if self._file else "standard output"):
             if self._stream is None:  # not before: a run that reads nothing leaves nothing
                 self._stream = self._file.prepare().open("wb") if self._file else sys.stdout.buffer
-                text = rows.header(self._format) + text
+                text = self._header + text
             self._stream.write(text.encode("utf-8", "backslashreplace"))
             self._stream.flush()
 

@@ -1,8 +1,11 @@
 """The pipeline: frames in from inputs or from the caller, results out in order."""
 
+import math
 import os
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 from functools import lru_cache
 from time import monotonic
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -11,33 +14,44 @@ from stream_text.choices import Color
 from stream_text.errors import InputError
 from stream_text.imaging.arrays import Pixels
 from stream_text.imaging.colour import to_grey, to_rgb
+from stream_text.pipeline.holdback import HoldBack
+from stream_text.pipeline.levels import boxes_of
 from stream_text.pipeline.search import Search
 from stream_text.pipeline.settings import Settings
 from stream_text.pipeline.workers import map_in_order
+from stream_text.reading.reader import Reader, View, is_light_on_dark
+from stream_text.reading.readings import Reading, vote
+from stream_text.tracking.schedule import Beat, Schedule
+from stream_text.tracks import Track
 from stream_text.types import Detections, Frame, FrameResult
-from stream_text.video.sources import Source, find_sources
+from stream_text.video.sources import Selection, Source, find_sources
 
 if TYPE_CHECKING:
     from stream_text.video.decoding import Media, Sound
 
 Location: TypeAlias = str | os.PathLike[str]
 Event: TypeAlias = "Media | FrameResult | Sound | InputError"
+Decoded: TypeAlias = "Media | Frame | Beat | Sound | InputError"
 
 MOST_DEFAULT_THREADS = 8
-FRAMES_AHEAD_PER_THREAD = 2
+# How far decoding may run ahead, in key frames for each thread, and in frames.
+KEYS_AHEAD_PER_THREAD, MOST_FRAMES_AHEAD = 1.5, 40
+USUAL_KEY_INTERVAL, USUAL_FRAME_SECONDS = 6, 1 / 30
 
 
 class Pipeline:
-    """Finds the text in each frame of videos and images.
+    """Finds, follows and reads the text in videos and images.
 
     `Pipeline(method="er", level="word")` changes fields of `settings`, or of the defaults.
     """
 
     def __init__(self, settings: Settings | None = None, **changes: Any) -> None:
-        self.settings = (settings or Settings()).updated(**changes)
-        self._search = Search(self.settings)
-        self._pushed = 0
-        self._first_push = 0.0
+        self.settings = settings = (settings or Settings()).updated(**changes)
+        self._threads = settings.threads or min(available_cores(), MOST_DEFAULT_THREADS)
+        self._search = Search(settings)
+        self._reader = Reader(settings.reader_model, settings.script) if settings.read else None
+        self._readers = ThreadPoolExecutor(self._threads, "stream-text-read")
+        self._pushed: tuple[Schedule, HoldBack, Frame, float] | None = None
 
     def open(
         self, *inputs: Location, program: int | None = None, on_error: Callable[[InputError], object] | None = None
@@ -47,7 +61,7 @@ class Pipeline:
         A bad input raises InputError once the frames before the fault have come. With `on_error`,
         that is called instead, and the other inputs go on.
         """
-        with closing(self.events(find_sources(inputs), program)) as events:
+        with closing(self.events(find_sources(inputs), Selection(program))) as events:
             for event in events:
                 if isinstance(event, FrameResult):
                     yield event
@@ -57,49 +71,111 @@ class Pipeline:
                     on_error(event)
 
     def events(
-        self, sources: Iterable[Source | InputError], program: int | None = None, with_sound: bool = False
+        self, sources: Iterable[Source | InputError], selection: Selection, with_pictures: bool = False
     ) -> Generator[Event, None, None]:
         """For each source: its `Media`, its results and sound, and last its error if it has one.
 
-        The threads work across the ends of inputs, so a folder of images uses every core. A stage
-        that needs frames in order, such as a tracker, belongs on this stream, after the workers.
+        The threads work across the ends of inputs, so a folder of images uses every core.
         """
-        from stream_text.video.decoding import decode  # only here: callers of `push` never load FFmpeg
 
-        def decoded() -> Generator["Media | Frame | Sound | InputError", None, None]:
-            for source in sources:
-                try:
-                    yield from [source] if isinstance(source, InputError) else decode(source, program, with_sound)
-                except InputError as error:
-                    yield error
+        def is_searched(item: Decoded) -> bool:
+            return isinstance(item, Frame) or (isinstance(item, Beat) and item.is_key)
 
-        def searched(item: "Media | Frame | Sound | InputError") -> Event:
-            return self._search(item) if isinstance(item, Frame) else item
+        def weight(item: Decoded) -> float:
+            """The share of a key interval that it stands for."""
+            if isinstance(item, Beat):
+                return 1 / interval
+            return 1 if isinstance(item, Frame) else 1 / (4 * interval)
 
-        threads = self.settings.threads or min(available_cores(), MOST_DEFAULT_THREADS)
-        return map_in_order(
-            searched, decoded(), threads, FRAMES_AHEAD_PER_THREAD * threads, lambda item: isinstance(item, Frame)
-        )
+        def searched(item: Decoded) -> tuple[Decoded, FrameResult | None]:
+            if isinstance(item, Frame):
+                return item, self._still(item)
+            return item, self._search(item.frame) if isinstance(item, Beat) and item.is_key else None
+
+        interval = self.settings.every or USUAL_KEY_INTERVAL
+        room = min(KEYS_AHEAD_PER_THREAD * self._threads + 1, MOST_FRAMES_AHEAD / interval)
+        held, decoded = self._hold_back(with_pictures), self._decoded(sources, selection)
+        with closing(map_in_order(searched, decoded, self._threads, room, weight, is_searched)) as items:
+            for item, result in items:
+                if isinstance(item, Beat):
+                    yield from held.add(item, result)
+                    if item.is_last:
+                        yield from held.finish()
+                        held = self._hold_back(with_pictures)
+                elif result:
+                    yield result
+                elif not isinstance(item, Frame):
+                    yield item
 
     def push(self, array: Pixels, time: float | None = None, color: Color = "bgr") -> FrameResult:
-        """Search the next frame of the caller's own stream, on the caller's thread.
+        """Take the next frame of the caller's own stream, and return its result at once.
 
         The array is copied, so a camera may reuse it. Without `time`, the seconds since the first push stand in.
         """
-        if not self._pushed:
-            self._first_push = monotonic()
-        frame = frame_of(array, color, self._pushed, monotonic() - self._first_push if time is None else time)
-        self._pushed += 1
-        return self._search(frame)
+        schedule, held, last, started = self._pushed or (self._schedule(), self._hold_back(), None, monotonic())
+        time = monotonic() - started if time is None else float(time)
+        if not math.isfinite(time) or (last and time < last.time):
+            raise ValueError(f"time is in seconds and cannot go back, but {time} came; flush() starts a new stream")
+        duration = time - last.time if last else USUAL_FRAME_SECONDS
+        frame = replace(frame_of(array, color), index=last.index + 1 if last else 0, time=time, duration=duration)
+        self._pushed = schedule, held, frame, started
+        beat = schedule.beat(frame)
+        final = held.add(beat, self._search(frame) if beat.is_key else None)
+        return replace(held.latest(), ended=tuple(track for result in final for track in result.ended))
 
-    def flush(self) -> None:
-        """End the pushed stream. The next `push` is frame 0 of a new one."""
-        self._pushed = 0
+    def flush(self) -> tuple[Track, ...]:
+        """End the pushed stream, and return the tracks that were still open. The next `push` starts a new one."""
+        pushed, self._pushed = self._pushed, None
+        return tuple(track for result in pushed[1].finish() for track in result.ended) if pushed else ()
+
+    def _schedule(self) -> Schedule:
+        return Schedule(self.settings.track.shortest, self.settings.every)
+
+    def _hold_back(self, with_pictures: bool = False) -> HoldBack:
+        reader, submit = self._reader, self._readers.submit
+        return HoldBack(self.settings, (lambda views: submit(reader.read, views, with_pictures)) if reader else None)
+
+    def _decoded(self, sources: Iterable[Source | InputError], selection: Selection) -> Generator[Decoded, None, None]:
+        for source in sources:
+            try:
+                yield from [source] if isinstance(source, InputError) else self._beats(source, selection)
+            except InputError as error:
+                yield error
+
+    def _beats(self, source: Source, selection: Selection) -> Iterator[Decoded]:
+        """A frame waits for the next, which tells how long it shows, or that it is the last."""
+        from stream_text.video.decoding import decode  # only here: callers of `push` never load FFmpeg
+
+        schedule, waiting = self._schedule(), None
+        try:
+            for item in decode(source, selection):
+                if not isinstance(item, Frame) or item.is_still:
+                    yield item
+                    continue
+                if waiting:
+                    yield schedule.beat(replace(waiting, duration=item.time - waiting.time))
+                waiting = item
+        except InputError:
+            yield from [schedule.beat(waiting, is_last=True)] if waiting else []
+            raise
+        yield from [schedule.beat(waiting, is_last=True)] if waiting else []
+
+    def _still(self, frame: Frame) -> FrameResult:
+        result, reader = self._search(frame), self._reader
+        lines = [(line, Reading()) for line in result.detections]
+        if reader and lines:
+            rgb = frame.rgb()
+            views = (View(frame, line.quad, is_light_on_dark(frame, line)) for line in result.detections)
+            read = zip(result.detections, (vote(reader.read([view], rgb=rgb).readings) for view in views), strict=True)
+            lines = [
+                (box, said) for box, said in read if said.is_legible or box.score >= self.settings.track.sure_score
+            ]
+        return replace(result, detections=boxes_of(frame, lines, self.settings.level))
 
 
-def frame_of(array: Pixels, color: Color, index: int, time: float, is_still: bool = False) -> Frame:
+def frame_of(array: Pixels, color: Color, is_still: bool = False) -> Frame:
     rgb = to_rgb(array, color)
-    return Frame("", index, time, to_grey(rgb), rgb.copy, is_still)
+    return Frame("", 0, 0.0, to_grey(rgb), rgb.copy, is_still)
 
 
 def available_cores() -> int:
@@ -113,8 +189,8 @@ def detect(image: Pixels | Location, color: Color = "bgr", **changes: Any) -> De
 
         frame = still_image(Source(os.fspath(image)))
     else:
-        frame = frame_of(image, color, 0, 0.0, is_still=True)
-    return _search_with(Settings().updated(**changes))(frame).detections
+        frame = frame_of(image, color, is_still=True)
+    return _pipeline_with(Settings().updated(**changes))._still(frame).detections
 
 
-_search_with = lru_cache(maxsize=4)(Search)
+_pipeline_with = lru_cache(maxsize=4)(Pipeline)

@@ -9,7 +9,6 @@ from stream_text.detectors.router import Router
 from stream_text.detectors.wavelet import WaveletDetector
 from stream_text.gating.confidence_map import ConfidenceMap
 from stream_text.gating.decision import QUICK, THOROUGH, FittedGate, thesis_gate
-from stream_text.grouping.glyphs import at_level
 from stream_text.imaging.arrays import Pixels
 from stream_text.pipeline.settings import Settings
 from stream_text.types import Detections, Detector, Frame, FrameResult
@@ -22,7 +21,7 @@ def measures_gate(gate: Gate, keep: float, folder: Path | None) -> Callable[[Pix
 
 
 class Search:
-    """Keeps no state between frames, so any number of threads may call it."""
+    """Gives a frame's lines. It keeps no state between frames, so any number of threads may call it."""
 
     def __init__(self, settings: Settings) -> None:
         folder = Path(settings.models) if settings.models else None
@@ -30,7 +29,6 @@ class Search:
         wavelet, er = WaveletDetector(settings.wavelet), ErDetector(settings.er, folder)
         named: dict[str, Detector] = {"wavelet": wavelet, "er": er}
 
-        self._level = settings.level
         self._passes_measures = measures_gate(gate, settings.gate_keep, folder)
         self._map_gates = gate == "map"
         self._detector = named.get(settings.method)
@@ -44,6 +42,4 @@ class Search:
         if self._map_gates and not proposals:
             return FrameResult(frame, proposals, text_frame=False)
         lines = self._detector.detect(frame) if self._detector else self._router.refine(frame.grey, proposals)
-        centres = lines.quads.mean(1)
-        top_down = lines[centres[:, 1].argsort(kind="stable")]
-        return FrameResult(frame, at_level(top_down, self._level).clipped(frame.width, frame.height), text_frame=True)
+        return FrameResult(frame, lines, text_frame=True)

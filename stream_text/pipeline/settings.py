@@ -7,12 +7,13 @@ from typing import Annotated, Any, Self
 
 import msgspec
 
-from stream_text.choices import Gate, Level, Method
+from stream_text.choices import Gate, Level, Method, Script
 from stream_text.detectors.er import ErSettings
 from stream_text.detectors.router import RouterSettings
 from stream_text.detectors.wavelet import WaveletSettings
 from stream_text.errors import SettingsError
 from stream_text.gating.confidence_map import MapSettings
+from stream_text.tracking.tracker import TrackSettings
 from stream_text.tuning import Share, Tuning
 
 
@@ -25,6 +26,12 @@ class Settings(Tuning, frozen=True):
     gate_keep: Share = 0.998
     """The share of text frames that the fitted decision is set to keep."""
     level: Level = "line"
+    every: Annotated[int, msgspec.Meta(ge=1, le=60)] | None = None
+    """Search one frame in so many; unless set, as many as `track.shortest` needs. At 1, no box is carried."""
+    read: bool = True
+    reader_model: str | None = None
+    script: Script | None = None
+    """A script that the default reader lacks; its model is fetched on first use."""
     threads: Annotated[int, msgspec.Meta(ge=1, le=256)] | None = None
     """Workers; unless set, one for each core, up to eight."""
     models: str | None = None
@@ -33,6 +40,7 @@ class Settings(Tuning, frozen=True):
     router: RouterSettings = RouterSettings()
     wavelet: WaveletSettings = WaveletSettings()
     er: ErSettings = ErSettings()
+    track: TrackSettings = TrackSettings()
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
@@ -45,7 +53,8 @@ class Settings(Tuning, frozen=True):
             raise SettingsError(f"{path}: not UTF-8 text; save it as UTF-8") from None
         except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
             raise SettingsError(f"{path}: {error}") from None
-        return settings.updated(models=str(Path(path).parent / settings.models)) if settings.models else settings
+        files = {"models": settings.models, "reader_model": settings.reader_model}
+        return settings.updated(**{name: Path(path).parent / file for name, file in files.items() if file})
 
     def updated(self, **changes: Any) -> Self:
         """A checked copy with some fields replaced; a stage's own settings may be given as a dict of changes."""

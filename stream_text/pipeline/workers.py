@@ -1,5 +1,6 @@
 """A producer thread, a bounded queue and worker threads, with results in order."""
 
+import math
 import queue
 import threading
 import time
@@ -11,7 +12,6 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-HEAVY = 16  # a frame takes the room of this many packets of sound
 POLL_SECONDS = 0.1
 PARTING_SECONDS = 0.4
 
@@ -20,28 +20,36 @@ def map_in_order(
     work: Callable[[Item], Result],
     items: Generator[Item, None, None],
     workers: int,
-    ahead: int,
-    is_heavy: Callable[[Item], bool],
+    room: float,
+    weigh: Callable[[Item], float],
+    is_slow: Callable[[Item], bool],
 ) -> Generator[Result, None, None]:
-    """Like `map`, with `items` drawn on a thread of its own, at most `ahead` heavy items before the caller.
+    """Like `map`, with `items` drawn on a thread of its own, until those ahead of the caller weigh more than `room`.
 
-    An error in any thread is raised here, after the results that came before it. The threads are
-    daemons, unlike an executor's: FFmpeg cannot be woken from a blocked read, and must not hold up an exit.
+    Only slow items go to the workers. An error in any thread is raised here, after the results that came before it.
+    The threads are daemons, unlike an executor's: FFmpeg cannot be woken from a blocked read, and must not hold up
+    an exit.
     """
     jobs: queue.SimpleQueue[tuple[Item, Future[Result]] | None] = queue.SimpleQueue()
-    results: queue.SimpleQueue[tuple[Future[Result], int] | None] = queue.SimpleQueue()
-    room, stopping = threading.Semaphore(ahead * HEAVY), threading.Event()
+    results: queue.SimpleQueue[tuple[Future[Result], float] | None] = queue.SimpleQueue()
+    freed: queue.SimpleQueue[float] = queue.SimpleQueue()
+    stopping = threading.Event()
 
     def produce() -> None:
+        left = room
         try:
             with closing(items):  # only the thread that reads an input may close it
                 for item in items:
                     future: Future[Result] = Future()
-                    weight = HEAVY if is_heavy(item) else 1
+                    weight = weigh(item)
+                    if is_slow(item):
+                        jobs.put((item, future))
+                    else:
+                        future.set_result(work(item))
                     results.put((future, weight))
-                    jobs.put((item, future))
-                    for _ in range(weight):
-                        room.acquire()
+                    left -= weight
+                    while left < 0:
+                        left += freed.get()
                     if stopping.is_set():
                         break
         except BaseException as error:
@@ -66,11 +74,11 @@ def map_in_order(
         while entry := _patiently(results.get):
             future, weight = entry
             _patiently(future.exception)
-            room.release(weight)
+            freed.put(weight)
             yield future.result()
     finally:
         stopping.set()
-        room.release(HEAVY)
+        freed.put(math.inf)
         for _ in range(workers):
             jobs.put(None)
         deadline = time.monotonic() + PARTING_SECONDS

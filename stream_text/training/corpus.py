@@ -13,6 +13,7 @@ from stream_text.errors import InputError
 from stream_text.grouping.words import join_words
 from stream_text.imaging import quads
 from stream_text.imaging.arrays import Pixels
+from stream_text.jsonl import read_lines
 from stream_text.training.synthetic import Scene
 from stream_text.types import Frame
 from stream_text.video.decoding import decode, still_image
@@ -73,22 +74,9 @@ def spread_frames(clip: Path) -> list[Pixels]:
     return [frame.grey for frame in frames_of(clip) if frame.index in wanted]
 
 
-def read_truth(path: Path) -> Iterator[TruthRow]:
-    try:
-        lines = path.read_text("utf-8-sig").split("\n")
-    except UnicodeDecodeError:
-        raise InputError(str(path), "not UTF-8 text; save it as UTF-8") from None
-    for number, line in enumerate(lines, 1):
-        try:
-            if line.strip():
-                yield msgspec.json.decode(line, type=TruthRow)
-        except msgspec.DecodeError as error:
-            raise InputError(str(path), f"line {number}: {error}") from None
-
-
 def labelled_scenes(truth: Path) -> list[Scene]:
     rows: dict[str, dict[int, list[TruthBox]]] = defaultdict(dict)
-    for row in read_truth(truth):
+    for row in read_lines(truth, lambda record: msgspec.convert(record, TruthRow)):
         if row.split == "train":
             rows[row.source].setdefault(row.frame, []).extend(row.boxes)
     scenes = []

@@ -185,7 +185,7 @@ def paint(scene: Scene, sprites: Sequence[Sprite], size: float, rng: np.random.G
     scene.grey = picture.clip(0, 255).astype(np.uint8)
     if is_text:
         scene.lines += [quads.enclosing(line, float(quads.angles(line))) for line in lines]
-        scene.strokes = fill if scene.strokes is None else np.maximum(scene.strokes, fill)
+        scene.strokes = np.maximum(0 if scene.strokes is None else scene.strokes, fill, dtype=np.uint8)
 
 
 def write_on(scene: Scene, sprites: Sequence[Sprite], rng: np.random.Generator, sizes: tuple[float, float]) -> None:

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Generator, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import islice
@@ -17,11 +17,13 @@ from stream_text.video.clock import Clock
 from stream_text.video.opening import choose_streams, explain, open_container
 from stream_text.video.pictures import Deinterlacer, FrameMaker
 from stream_text.video.sound import Soundtrack
-from stream_text.video.sources import Source
+from stream_text.video.sources import Selection, Source
 
+WHOLE = Selection()
 USUAL_RATE = Fraction(25)
 # Sound and pictures seldom end together, and stated lengths are rounded.
 SHORTFALL_SECONDS = 0.5
+SEEKABLE = ("mov", "matroska")
 UNKNOWN_FRAMES = 2**30  # what an AVI says if it was written to a pipe
 
 
@@ -34,6 +36,7 @@ class Media:
     duration: float | None
     rate: Fraction
     soundtrack: Soundtrack | None = None
+    subtitle_streams: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,16 +44,14 @@ class Sound:
     packet: "av.Packet[av.AudioStream]" = field(repr=False)
 
 
-def decode(
-    source: Source, program: int | None = None, with_sound: bool = False
-) -> Generator[Media | Frame | Sound, None, None]:
+def decode(source: Source, selection: Selection = WHOLE) -> Generator[Media | Frame | Sound, None, None]:
     """The input's `Media`, then its frames and sound as they come.
 
     A damaged input gives every frame that it can, and then raises InputError.
     """
     with open_container(source) as container:
         try:
-            yield from Decoding(source, container, program, with_sound)
+            yield from Decoding(source, container, selection)
         except (av.FFmpegError, OSError) as error:
             raise InputError(source.name, explain(error, source)) from None
 
@@ -69,9 +70,10 @@ def fraction(rational: av.AVRational) -> Fraction | None:
 
 
 class Decoding:
-    def __init__(self, source: Source, container: InputContainer, program: int | None, with_sound: bool) -> None:
+    def __init__(self, source: Source, container: InputContainer, selection: Selection) -> None:
+        self._selection = selection
         self._container = container
-        self._video, audio = choose_streams(container, source.name, program)
+        self._video, audio = choose_streams(container, source.name, selection.program)
         kind = container.format
         is_image = (
             kind.name in ("image2", "jpeg_mpf")
@@ -98,19 +100,33 @@ class Decoding:
         )
 
         sound_follows = Clock(origin or 0.0, may_jump=False) if self._by_decoding_time else self._clock
-        soundtrack = Soundtrack(audio, sound_follows) if audio and with_sound else None
+        soundtrack = Soundtrack(audio, sound_follows) if audio and selection.with_sound else None
         self._audio = audio
         duration = container.duration / av.time_base if container.duration and not is_image else None
         rate = fraction(self._video.guessed_rate) or USUAL_RATE
-        self._media = Media(source, is_image, duration, rate, soundtrack)
+        self._media = Media(source, is_image, duration, rate, soundtrack, len(container.streams.subtitles))
         self._maker = FrameMaker(source.name, float(self._video.sample_aspect_ratio or 1), is_image)
         self._deinterlacer = Deinterlacer()
         self._times: deque[tuple[float, float]] = deque()
         self._frames = self._damaged = 0
         self._last_packet_end = 0.0
+        # Elsewhere a time is known only by counting from the start.
+        if selection.start and source.path and kind.name.startswith(SEEKABLE):
+            with suppress(av.FFmpegError):
+                container.seek(round((selection.start + (origin or 0)) * av.time_base))
 
     def __iter__(self) -> Iterator[Media | Frame | Sound]:
         yield self._media
+        start, end = self._selection.start, self._selection.end
+        for item in self._items():
+            if isinstance(item, Frame) and item.time >= end:
+                return
+            if isinstance(item, Sound) or item.time + item.duration > start + 1e-6 or not start:
+                yield item
+        if start and self._clock.end <= start:
+            raise InputError(self._media.source.name, f"ends at {self._clock.end:.1f} s, before the start")
+
+    def _items(self) -> Iterator[Frame | Sound]:
         soundtrack, broken = self._media.soundtrack, None
         try:
             for packet in self._container.demux():

@@ -7,6 +7,7 @@ from functools import partial
 import av
 import numpy as np
 from av.filter import Graph
+from av.sidedata.sidedata import SideDataContainer
 from av.video.reformatter import VideoReformatter
 
 from stream_text.imaging.arrays import Pixels
@@ -14,7 +15,9 @@ from stream_text.imaging.colour import to_grey, without_alpha
 from stream_text.types import Frame
 
 HDR_TRANSFERS = (16, 18)  # PQ and HLG
-BT709 = 1
+BT709, FULL_RANGE = 1, 2
+PLAIN_LUMA = ("yuv420p", "yuv422p", "yuv444p")
+NO_TURN = False, 1, 1
 
 
 class Deinterlacer:
@@ -71,11 +74,15 @@ class FrameMaker:
     def make(self, decoded: av.VideoFrame, index: int, time: float, duration: float) -> Frame:
         width, turn = max(1, round(decoded.width * self._pixel_aspect)), display_turn(decoded)
         rgb = partial(self._to_rgb, decoded, width, turn)
-        if has_alpha(decoded):
-            grey = to_grey(rgb())
+        plane, is_limited = decoded.planes[0], False
+        if decoded.format.name in PLAIN_LUMA and width == decoded.width and turn == NO_TURN and plane.line_size > 0:
+            luma = np.asarray(plane, np.uint8).reshape(-1, plane.line_size)[: decoded.height, :width]
+            luma.flags.writeable, is_limited = False, decoded.color_range != FULL_RANGE
+        elif has_alpha(decoded):
+            luma = to_grey(rgb())
         else:
-            grey = upright(self._to_grey.reformat(decoded, width=width, format="gray", threads=1), turn)
-        return Frame(self._source, index, time, grey, rgb, self._is_still, duration)
+            luma = upright(self._to_grey.reformat(decoded, width=width, format="gray", threads=1), turn)
+        return Frame(self._source, index, time, luma, rgb, self._is_still, duration, is_limited)
 
     def _to_rgb(self, frame: av.VideoFrame, width: int, turn: tuple[bool, int, int]) -> Pixels:
         convert = partial(self._to_colour.reformat, frame, width=width, threads=1)
@@ -93,9 +100,10 @@ def has_alpha(frame: av.VideoFrame) -> bool:
 
 def display_turn(frame: av.VideoFrame) -> tuple[bool, int, int]:
     """Whether to swap the axes, then the step along y and along x: all eight EXIF orientations."""
-    matrix = frame.side_data.get("DISPLAYMATRIX")
+    # `frame.side_data` would tie the frame into a cycle, and its memory would wait for the garbage collector.
+    matrix = SideDataContainer(frame).get("DISPLAYMATRIX")  # type: ignore[call-arg]
     if matrix is None:
-        return False, 1, 1
+        return NO_TURN
     xx, xy, _, yx, yy = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
     swapped = abs(xy) > abs(xx)
     down, right = (xy, yx) if swapped else (yy, xx)

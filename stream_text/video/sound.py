@@ -48,6 +48,9 @@ class Soundtrack:
     def push(self, packet: Packet) -> Iterator[Packet]:
         if packet.size:
             self._waiting.append(packet)
+        return self._placed()
+
+    def _placed(self) -> Iterator[Packet]:
         while self._waiting:
             first = self._waiting[0]
             tick = float(first.time_base or 1)
@@ -65,7 +68,7 @@ class Soundtrack:
                     yield from self._encode(first, time)
 
     def flush(self) -> Iterator[Packet]:
-        yield from self.push(av.Packet())
+        yield from self._placed()
         if not self._copies:
             yield from self.template.encode(None)
 

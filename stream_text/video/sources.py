@@ -1,5 +1,6 @@
 """What an input is, and how to name it safely. Nothing here needs FFmpeg."""
 
+import math
 import os
 import re
 from collections.abc import Iterable
@@ -53,6 +54,16 @@ class Source:
             return PurePath(self.location).relative_to(self.folder)
         name = PurePath(self.name).name
         return PurePath("input" if name in ("", "..", STANDARD_INPUT) else name)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What to take from each input."""
+
+    program: int | None = None
+    start: float = 0.0
+    end: float = math.inf
+    with_sound: bool = False
 
 
 def find_sources(inputs: Iterable[str | os.PathLike[str]]) -> list[Source | InputError]:

@@ -8,7 +8,9 @@ from stream_text.pipeline.workers import map_in_order
 
 
 def mapped(work, items):
-    return map_in_order(work, (item for item in items), workers=3, ahead=4, is_heavy=lambda item: True)
+    return map_in_order(
+        work, (item for item in items), workers=3, room=4, weigh=lambda item: 1, is_slow=lambda item: True
+    )
 
 
 def test_results_keep_their_order(rng):

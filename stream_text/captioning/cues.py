@@ -1,0 +1,177 @@
+"""From the appearances of single lines to cues: the lines that show together, each once."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+import msgspec.structs
+
+from stream_text.choices import Role
+from stream_text.tracking.history import bare, is_part
+from stream_text.tracks import Appearance, Track
+
+UNREAD = "[unread]"
+DOUBTFUL_CONFIDENCE = 0.9
+# Seconds. The lines of a graphic are often animated one after another.
+TOGETHER: dict[Role, float] = {"subtitle": 0.2, "lower-third": 0.7, "title": 0.3}
+ADJOINING = 0.09
+WORD_SECONDS = 0.8
+BEHIND = 16  # lines to look back over
+
+
+@dataclass(frozen=True)
+class Cue:
+    source: str
+    role: Role
+    start: float
+    end: float
+    size: tuple[int, int]
+    """The video's width and height."""
+    rows: tuple[tuple[Appearance, ...], ...] = field(repr=False)
+    """Top to bottom, and each left to right."""
+
+    @property
+    def lines(self) -> list[Appearance]:
+        return [line for row in self.rows for line in row]
+
+    @property
+    def text(self) -> str | None:
+        """A line for each row. None if nothing of it was read; a part that was not is "[unread]"."""
+        if not any(line.text for line in self.lines):
+            return None
+        return "\n".join(" ".join(line.text or UNREAD for line in row) for row in self.rows)
+
+    @property
+    def confidence(self) -> float:
+        return min(line.confidence for line in self.lines)
+
+    @property
+    def is_doubtful(self) -> bool:
+        return self.confidence < DOUBTFUL_CONFIDENCE
+
+    @property
+    def box(self) -> tuple[float, float, float, float]:
+        """Left, top, right, bottom."""
+        return box_of(*self.lines)
+
+
+def box_of(*lines: Appearance) -> tuple[float, float, float, float]:
+    xs, ys = zip(*(corner for line in lines for corner in line.quad), strict=True)
+    return min(xs), min(ys), max(xs), max(ys)
+
+
+def cues_of(tracks: Iterable[Track]) -> list[Cue]:
+    """The cues of one video, of every role, in order."""
+    cues: list[Cue] = []
+    still: dict[tuple[Role, int, int], list[Appearance]] = {}
+    source = ""
+    for track in tracks:
+        source, is_moving = track.source, track.behaviour.moving > 0.5 and track.role == "title"
+        if track.role in TOGETHER and not is_moving:
+            still.setdefault((track.role, track.width, track.height), []).extend(track.appearances)
+        else:
+            size = track.width, track.height
+            cues += [Cue(source, track.role, line.start, line.end, size, ((line,),)) for line in track.appearances]
+    for (role, width, height), lines in still.items():
+        lines = each_once(sorted(lines, key=lambda line: line.start), rolls_up=role == "subtitle")
+        for block in blocks(lines, TOGETHER[role]):
+            shown = (Cue(source, role, start, end, (width, height), rows) for start, end, rows in screens(block, role))
+            cues += without_repeats(shown)
+    return sorted(cues, key=lambda cue: (cue.start, cue.box[1]))
+
+
+def each_once(lines: list[Appearance], rolls_up: bool) -> list[Appearance]:
+    """Join what the tracker took for two lines: one that jumped up a row, or that was centred anew as it grew."""
+    kept: list[Appearance] = []
+    ends: list[float] = []
+    for line in lines:
+        latest = range(len(kept) - 1, max(len(kept) - BEHIND, 0) - 1, -1)
+        follows = (n for n in latest if abs(line.start - ends[n]) < ADJOINING and kept[n].text and line.text)
+        for n in follows:
+            before = kept[n]
+            (_, top, _, bottom), (_, new_top, _, new_bottom) = box_of(before), box_of(line)
+            rise, old, new = (
+                (top + bottom - new_top - new_bottom) / 2 / (bottom - top),
+                str(before.text),
+                str(line.text),
+            )
+            if 0.6 < rise < 4.5 and bare(old) == bare(new) and rolls_up:
+                kept[n] = msgspec.structs.replace(before, rose_at=before.rose_at or before.end)
+            elif abs(rise) < 0.4 and (old == new or is_revealed(before, line, ends[n])):
+                kept[n] = msgspec.structs.replace(line, start=before.start, best_time=line.start)
+            else:
+                continue
+            ends[n] = line.end
+            break
+        else:
+            kept.append(line)
+            ends.append(line.end)
+    return [msgspec.structs.replace(line, end=line.rose_at) if rolls_up and line.rose_at else line for line in kept]
+
+
+def is_revealed(before: Appearance, line: Appearance, end: float) -> bool:
+    """Whether `line` is `before` with words added: in place, or so soon that `before` was no cue of its own."""
+    old, new = str(before.text), str(line.text)
+    is_in_place = abs(box_of(before)[0] - box_of(line)[0]) < 0.4 * (box_of(line)[3] - box_of(line)[1])
+    is_soon = end - before.best_time < WORD_SECONDS and old[-1] not in ".?!"
+    return len(new) > len(old) and (is_in_place or is_soon) and is_part(old, new) and bare(new)[:1] == bare(old)[:1]
+
+
+def blocks(lines: list[Appearance], together: float) -> list[list[Appearance]]:
+    """Lines that are linked by being on screen at once, one above or beside another."""
+    done: list[list[Appearance]] = []
+    showing: list[list[Appearance]] = []
+    for line in lines:
+        done += [block for block in showing if max(other.end for other in block) <= line.start]
+        showing = [block for block in showing if max(other.end for other in block) > line.start]
+        linked = [block for block in showing if any(belong_together(other, line, together) for other in block)]
+        showing = [block for block in showing if block not in linked]
+        showing.append([*(other for block in linked for other in block), line])
+    return done + showing
+
+
+def belong_together(first: Appearance, second: Appearance, together: float) -> bool:
+    shared = min(first.end, second.end) - max(first.start, second.start)
+    if shared <= min(together, (first.end - first.start) / 2, (second.end - second.start) / 2):
+        return False
+    a, b = box_of(first), box_of(second)
+    height = max(min(box[2] - box[0], box[3] - box[1]) for box in (a, b))
+    beside, above = max(a[0] - b[2], b[0] - a[2]), max(a[1] - b[3], b[1] - a[3])
+    return above < 1.3 * height and beside < 3 * height
+
+
+def screens(block: list[Appearance], role: Role) -> Iterator[tuple[float, float, tuple[tuple[Appearance, ...], ...]]]:
+    """A cue lasts until one of its lines leaves. A line that joins the others belongs to it from the start."""
+    edges = [min(line.start for line in block)]
+    for end in sorted(line.end for line in block):
+        if len(edges) > 1 and end - edges[-1] < TOGETHER[role]:
+            edges.pop()
+        edges.append(end)
+    for start, end in pairwise(edges):
+        least = min(TOGETHER[role], (end - start) / 2)
+        lines = [
+            line for line in block if min(line.end, end) - max(line.start, start) >= min(least, line.end - line.start)
+        ]
+        if lines:
+            yield max(start, min(line.start for line in lines)), end, in_rows(lines)
+
+
+def in_rows(lines: list[Appearance]) -> tuple[tuple[Appearance, ...], ...]:
+    rows: list[list[Appearance]] = []
+    for line in sorted(lines, key=lambda line: sum(box_of(line)[1::2])):
+        _, top, _, bottom = box_of(line)
+        if not rows or (top + bottom) / 2 > box_of(rows[-1][0])[3]:
+            rows.append([])
+        rows[-1].append(line)
+    return tuple(tuple(sorted(row, key=lambda line: box_of(line)[0])) for row in rows)
+
+
+def without_repeats(cues: Iterable[Cue]) -> list[Cue]:
+    """One line of a cue may be lost for a moment while the other stays."""
+    kept: list[Cue] = []
+    for cue in cues:
+        if kept and cue.text and cue.text == kept[-1].text and cue.start - kept[-1].end < ADJOINING:
+            kept[-1] = replace(kept[-1], end=cue.end)
+        else:
+            kept.append(cue)
+    return kept

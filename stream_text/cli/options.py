@@ -1,0 +1,40 @@
+"""What the commands that search have in common."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from stream_text.choices import Script
+
+if TYPE_CHECKING:
+    from stream_text.pipeline.engine import Pipeline
+
+Program = Annotated[
+    int | None, Option(metavar="NUMBER", help="The program to read, of a transport stream with several.")
+]
+Threads = Annotated[int | None, Option(metavar="COUNT", help="Worker threads.  [default: one for each core, up to 8]")]
+Config = Annotated[Path | None, Option(metavar="FILE", help="Settings in TOML; options override them.")]
+Models = Annotated[Path | None, Option(metavar="FOLDER", help="Use the models that `stream-text train` put here.")]
+ReaderModel = Annotated[Path | None, Option(metavar="FILE", help="Read with this PP-OCR recognition model (ONNX).")]
+ScriptName = Annotated[
+    Script | None, Option(help="Read a script other than Latin, Chinese or Japanese. Fetches its model once.")
+]
+Quiet = Annotated[bool, Option("-q", "--quiet", help="Show errors only.")]
+
+
+def limit_library_threads() -> None:
+    """Before numpy loads. The workers already fill the cores."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    import cv2
+
+    cv2.setNumThreads(0)
+
+
+def make_pipeline(config: Path | None, **given: object) -> "Pipeline":
+    from stream_text.pipeline.engine import Pipeline
+    from stream_text.pipeline.settings import Settings
+
+    changes = {name: value for name, value in given.items() if value is not None}
+    return Pipeline(Settings.load(config) if config else None, **changes)

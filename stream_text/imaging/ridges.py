@@ -1,0 +1,40 @@
+"""Strokes as ridges: what is thin, and stands out from whatever lies behind it."""
+
+import cv2
+import numpy as np
+
+from stream_text.imaging.arrays import Floats, Pixels
+from stream_text.imaging.scaling import LineCrop
+
+WIDEST_STROKE = 0.36  # line heights
+
+
+def ridges(lit: Pixels, line_height: int) -> Pixels:
+    """How far each pixel of a light stroke rises above its surroundings: the top-hat transform."""
+    side = round(WIDEST_STROKE * line_height) | 1
+    return np.asarray(cv2.morphologyEx(lit, cv2.MORPH_TOPHAT, np.ones((side, side), np.uint8)), np.uint8)
+
+
+def lit(grey: Pixels, is_light: bool) -> Pixels:
+    """The picture with its text lighter than its ground."""
+    return grey if is_light else ~grey
+
+
+def has_light_ink(crop: LineCrop) -> bool:
+    """For a line without a stroke mask: its ink lies on that side of its surroundings where more stands out."""
+    left, top, right, bottom = crop.band
+    darkest, lightest = np.percentile(crop.grey[top:bottom, left:right], [4, 96])
+    return bool(darkest + lightest > 2 * np.median(crop.grey[[top // 2, -1 - top // 2]]))
+
+
+def inkiness(lit: Pixels, line_height: int, band: tuple[int, int, int, int]) -> tuple[Floats, float]:
+    """0 to 1 for each pixel, and the contrast that 1 stands for. Ink is a ridge, and has the line's own tone."""
+    left, top, right, bottom = band
+    ridge = ridges(lit, line_height)
+    inner = np.s_[top:bottom, left:right]
+    raised = ridge[inner] > cv2.threshold(ridge[inner], 0, 1, cv2.THRESH_OTSU)[0]
+    if not raised.any():
+        return np.zeros(lit.shape, np.float32), 1.0
+    contrast, tone = (float(np.percentile(plane[inner][raised], 75)) for plane in (ridge, lit))
+    ink: Floats = (np.minimum(ridge, lit.astype(np.float32) - (tone - 1.15 * contrast)) / contrast).clip(0, 1)
+    return ink, contrast

@@ -1,0 +1,112 @@
+"""One video's frames, in order: tracked at once, and held until the walk back and the reader have filled them in."""
+
+import itertools
+import math
+from collections import deque
+from collections.abc import Iterator
+
+from stream_text.pipeline.levels import boxes_of
+from stream_text.pipeline.settings import Settings
+from stream_text.reading.readings import Reading
+from stream_text.tracking.history import History
+from stream_text.tracking.lines import Line, Sighting, Slot
+from stream_text.tracking.matching import overlapping
+from stream_text.tracking.roles import NEIGHBOURS, judged
+from stream_text.tracking.schedule import Beat
+from stream_text.tracking.spells import Order
+from stream_text.tracking.tracker import WALK_BACK, Tracker
+from stream_text.tracks import Track
+from stream_text.types import Detection, FrameResult
+
+READING_SECONDS = 0.25  # of the video: the start that a reading gets before anything waits for it
+MOST_HELD = 64
+
+
+class HoldBack:
+    def __init__(self, settings: Settings, order: Order | None) -> None:
+        self._settings = settings
+        self._reads = order is not None
+        self._tracker = Tracker(order, itertools.count(1))
+        self._histories: dict[Line, History] = {}
+        self._recent: deque[Track] = deque(maxlen=NEIGHBOURS)
+        self._footage = math.inf, 0.0
+        self._last_key = 0
+        self._was_cut = False
+
+    def add(self, beat: Beat, searched: FrameResult | None) -> list[FrameResult]:
+        """Take the next frame, with its search if it is a key frame. Returns the results that are now final."""
+        frame, ring = beat.frame, self._tracker.ring
+        self._tracker.step(Slot(beat, searched.detections if searched else None, bool(searched and searched.text_frame)))
+        self._last_key = frame.index if searched else self._last_key
+        self._footage = min(self._footage[0], frame.time), frame.time + frame.duration
+        results = []
+        while len(ring) > MOST_HELD or (
+            ring[0].frame.index < self._last_key and frame.time - ring[0].frame.time > WALK_BACK + READING_SECONDS
+        ):
+            results.append(self._release())
+        return results
+
+    def finish(self) -> Iterator[FrameResult]:
+        self._tracker.finish()
+        while self._tracker.ring:
+            yield self._release()
+
+    def latest(self) -> FrameResult:
+        """The newest frame as things stand, with the readings that happen to be done."""
+        slot = self._tracker.ring[-1]
+        return self._result(slot, {line: (s, s.reading(math.inf, wait=False)) for line, s in slot.sightings.items()})
+
+    def _release(self) -> FrameResult:
+        ring = self._tracker.ring
+        slot, kept = ring.popleft(), {}
+        frame = slot.frame
+        end = ring[0].frame.time if ring else frame.time + frame.duration
+        for line, seen in slot.sightings.items():
+            reading, history = seen.reading(frame.time + WALK_BACK, wait=True), self._histories.get(line)
+            if history or not self._reads or reading.is_legible or line.score >= self._settings.track.sure_score:
+                history = history or self._histories.setdefault(line, History(line, slot))
+                history.add(slot, seen, end)
+                kept[line] = seen, reading
+        is_near_cut = self._was_cut or slot.beat.is_cut or bool(ring and ring[0].beat.is_cut)
+        self._was_cut = slot.beat.is_cut
+        over = []
+        for line, history in self._histories.items():
+            if history.last_index == frame.index - 1:
+                history.note_leaving(is_near_cut)
+            if line.last_index <= frame.index and line not in self._tracker.lines:
+                over.append(line)
+        return self._result(slot, kept, self._tracks(frame.source, over) if over else ())
+
+    def _result(
+        self, slot: Slot, kept: dict[Line, tuple[Sighting, Reading]], ended: tuple[Track, ...] = ()
+    ) -> FrameResult:
+        lines = [(seen.box._replace(track=line.id), reading) for line, (seen, reading) in kept.items()]
+        if self._settings.every == 1 and slot.found is not None:
+            lines = list(self._afresh(list(slot.found), lines))
+        boxes = boxes_of(slot.frame, lines, self._settings.level)
+        return FrameResult(slot.frame, boxes, slot.passed_gate or bool(boxes), ended)
+
+    def _afresh(
+        self, found: list[Detection], lines: list[tuple[Detection, Reading]]
+    ) -> Iterator[tuple[Detection, Reading]]:
+        """The search's own boxes, each with the id and the text of the line that it lies on."""
+        followed = [line.quad for line, _ in lines]
+        for box in found:
+            if owners := overlapping(box.quad, followed):
+                yield box._replace(track=lines[owners[0]][0].track), lines[owners[0]][1]
+            elif not self._reads:
+                yield box, Reading()
+
+    def _tracks(self, source: str, lines: list[Line]) -> tuple[Track, ...]:
+        tracks = []
+        for history in map(self._histories.pop, lines):
+            if shown := tuple(history.appearances(self._footage)):
+                times = shown[0].start, max(appearance.end for appearance in shown)
+                footage = round(self._footage[0], 6), round(self._footage[1], 6)
+                tracks.append(
+                    Track(source, history.line.id, "title", *times, footage, *history.size, shown, history.behaviour())
+                )
+        ids = {track.id for track in tracks}
+        ended = tuple(track for track in judged([*self._recent, *tracks]) if track.id in ids)
+        self._recent += tracks
+        return ended

@@ -1,0 +1,1 @@
+"""Turning the picture of a line into text."""

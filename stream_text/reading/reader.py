@@ -1,0 +1,144 @@
+"""Reading a line: from its best picture, and from others and in other ways only while unsure."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from stream_text.choices import Script
+from stream_text.imaging import quads
+from stream_text.imaging.arrays import Floats, Pixels
+from stream_text.imaging.colour import to_grey
+from stream_text.imaging.ridges import has_light_ink, inkiness, lit
+from stream_text.imaging.scaling import LONGEST_CROP, crop_line, fitted, sample
+from stream_text.reading import marks, recogniser
+from stream_text.reading.readings import Reading, vote
+from stream_text.tracks import Picture
+from stream_text.types import Detection, Frame
+
+MARGIN_ALONG = 0.9  # line heights: the detectors often leave out a leading dash or trailing dots
+# Narrow glyphs such as "ll" and "..." run together unless the line is drawn out.
+STRETCH = 1.35
+SHORT_TEXT = 2
+HOPELESS_COVERAGE = 0.5
+PICTURE_HEIGHT, THUMBNAIL_PIXELS = 40, 320 * 180
+
+
+class View(NamedTuple):
+    """A line in one frame."""
+
+    frame: Frame
+    quad: Floats
+    is_light: bool
+
+
+class Read(NamedTuple):
+    readings: list[Reading]
+    """To vote on."""
+    picture: Picture | None
+
+
+def is_light_on_dark(frame: Frame, box: Detection) -> bool:
+    if box.strokes is None:
+        return has_light_ink(crop_line(frame.luma, box.quad, 24))
+    mask = box.strokes.mask
+    grey = sample(frame.luma, box.strokes.quad, (mask.shape[1], mask.shape[0]))
+    beside = cv2.dilate(mask.view(np.uint8), np.ones((5, 5), np.uint8)).astype(bool) & ~mask
+    return bool(grey[mask].mean() > grey[beside].mean())
+
+
+def picture_of(view: View, rgb: Pixels) -> Picture:
+    def jpeg(pixels: Pixels) -> bytes:
+        return cv2.imencode(".jpg", pixels[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 75])[1].tobytes()
+
+    return Picture(jpeg(Strip.of(view, rgb, PICTURE_HEIGHT).rgb), jpeg(fitted(rgb, THUMBNAIL_PIXELS)[0]))
+
+
+class Strip:
+    """A view cut out level, in colour."""
+
+    def __init__(self, rgb: Pixels, margin: int, is_light: bool, scale: float) -> None:
+        self.rgb, self._margin, self._is_light, self._scale = rgb, margin, is_light, scale
+        height, width = rgb.shape[:2]
+        self.ink = inkiness(lit(to_grey(rgb), is_light), height, (margin, 0, width - margin, height))[0]
+
+    @classmethod
+    def of(cls, view: View, rgb: Pixels, height: int) -> "Strip":
+        length = max(float(quads.widths(view.quad)), 1)
+        columns = min(max(round(length * height / max(float(quads.heights(view.quad)), 1)), 1), 2 * LONGEST_CROP)
+        margin, scale = round(MARGIN_ALONG * height), length / columns
+        picture = sample(rgb, quads.grown(view.quad, margin * scale, 0), (columns + 2 * margin, height))
+        return cls(picture, margin, view.is_light, scale)
+
+    def bare(self) -> Pixels:
+        """The ink alone, black on white: no outline, and no background."""
+        return np.repeat((255 - 255 * (2 * self.ink - 0.7).clip(0, 1)).astype(np.uint8)[..., None], 3, 2)
+
+    def upside_down(self) -> "Strip":
+        return Strip(np.ascontiguousarray(self.rgb[::-1, ::-1]), self._margin, self._is_light, self._scale)
+
+    def unstacked(self) -> "Strip":
+        """Letters that stood one under another, each turned upright."""
+        is_inked = np.concatenate([[False], (self.ink > 0.5).any(0), [False]])
+        starts, ends = np.flatnonzero(np.diff(is_inked)).reshape(-1, 2).T
+        bare, height = self.bare(), len(self.rgb)
+        letters = [
+            cv2.resize(np.rot90(bare[:, max(start - 3, 0) : end + 3], -1), (height * 3 // 4, height))
+            for start, end in zip(starts, ends, strict=True)
+            if end - start > 0.3 * height and end > self._margin and start < bare.shape[1] - self._margin
+        ]
+        paper = np.full((height, self._margin, 3), 255, np.uint8)
+        return Strip(np.hstack([paper, *letters, paper]), self._margin, False, self._scale) if letters else self
+
+    def placed(self, reading: Reading) -> Reading:
+        """Checked against the ink, and with each glyph placed along the view's quad."""
+        reading = marks.checked(reading, self.ink > 0.55, self._margin, self.ink.shape[1] - self._margin)
+        glyphs = (glyph._replace(place=(glyph.place - self._margin) * self._scale) for glyph in reading.glyphs)
+        return replace(reading, glyphs=tuple(glyphs))
+
+
+class Reader:
+    """Keeps no state between lines, so any number of threads may call it."""
+
+    def __init__(self, model: str | None = None, script: Script | None = None) -> None:
+        if script and not model:
+            from stream_text.reading.download import model_for
+
+            model = str(model_for(script))
+        self._recognise = recogniser.load(Path(model) if model else recogniser.default_model())
+
+    def read(self, views: Sequence[View], with_picture: bool = False, rgb: Pixels | None = None) -> Read:
+        """`rgb` is the first view's frame in colour, if the caller has it."""
+        rgb = views[0].frame.rgb() if rgb is None else rgb
+        readings: list[Reading] = []
+        for reading in self._attempts(views, rgb):
+            readings.append(reading)
+            best, agreeing = vote(readings), sum(other.text == reading.text for other in readings)
+            has_context = len(best.text) > SHORT_TEXT or len(readings) > 1
+            is_hopeless = len(readings) > 1 and all(other.coverage < HOPELESS_COVERAGE for other in readings)
+            if (best.is_sure and has_context) or (agreeing > 1 and reading.is_legible) or is_hopeless:
+                break
+        return Read(readings, picture_of(views[0], rgb) if with_picture else None)
+
+    def _attempts(self, views: Sequence[View], rgb: Pixels) -> Iterator[Reading]:
+        for number, view in enumerate(views):
+            strip = Strip.of(view, view.frame.rgb() if number else rgb, self._recognise.height)
+            reading = strip.placed(self._recognise(strip.rgb, STRETCH if number else 1))
+            if abs(quads.angles(view.quad)) > math.pi / 4 and not reading.is_sure:
+                strip, reading = self._right_way_up(strip, reading)
+            yield reading
+            if not number:
+                is_short = len(reading.text) <= SHORT_TEXT
+                yield strip.placed(self._recognise(strip.bare() if is_short else strip.rgb, STRETCH))
+                yield strip.placed(self._recognise(strip.rgb if is_short else strip.bare(), STRETCH))
+
+    def _right_way_up(self, strip: Strip, reading: Reading) -> tuple[Strip, Reading]:
+        """A steep line may run downwards or upwards, or be a stack of upright letters."""
+        others = [
+            (other, other.placed(self._recognise(other.rgb))) for other in (strip.upside_down(), strip.unstacked())
+        ]
+        return max([(strip, reading), *others], key=lambda way: way[1].confidence)

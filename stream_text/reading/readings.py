@@ -1,0 +1,80 @@
+"""What the reader saw in one picture of a line, and the vote among several."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+SURE_CHANCE = 0.9
+LEAST_MEAN_CHANCE = 0.8
+# The recogniser passes over letters that it does not know, and is sure of the rest. Their ink gives it away.
+LEAST_COVERAGE, FULL_COVERAGE = 0.8, 0.93
+LATIN_BESIDE_GREEK = re.compile("[a-zA-Z][\u03b1-\u03c9]|[\u03b1-\u03b2\u03b4-\u03bb\u03bd-\u03c9][a-zA-Z]{2}")
+
+
+class Glyph(NamedTuple):
+    char: str
+    chance: float
+    place: float
+    """How far along the line its middle lies, in the frame's pixels."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    glyphs: tuple[Glyph, ...] = ()
+    """In the order that they stand in, spaces too."""
+    coverage: float = 1.0
+    """The share of the line's ink that the glyphs account for."""
+    doubt: float = 0.0
+    """The highest chance that a glyph was passed over."""
+
+    @cached_property
+    def text(self) -> str:
+        text = " ".join("".join(glyph.char for glyph in self.glyphs).split())
+        if any(unicodedata.bidirectional(char) in ("R", "AL") for char in text):
+            from bidi import get_display  # reordering is its own inverse, on all but nested quotations
+
+            text = str(get_display(text))
+        # Three like dots in a row often merge into two.
+        return unicodedata.normalize("NFC", re.sub(r"(?<!\.)\.\.(?![./\d])", "...", text))
+
+    @cached_property
+    def _chances(self) -> list[float]:
+        return [glyph.chance for glyph in self.glyphs if not glyph.char.isspace()] or [0.0]
+
+    @property
+    def mean_chance(self) -> float:
+        return sum(self._chances) / len(self._chances)
+
+    @property
+    def confidence(self) -> float:
+        """One wrong glyph spoils a line, so the weakest counts as much as all together."""
+        return (self.mean_chance + min(self._chances)) / 2 * min(self.coverage / FULL_COVERAGE, 1)
+
+    @property
+    def is_sure(self) -> bool:
+        return self.is_legible and min(*self._chances, 1 - self.doubt / 2, self.confidence) >= SURE_CHANCE
+
+    @property
+    def is_legible(self) -> bool:
+        return (
+            self.mean_chance >= LEAST_MEAN_CHANCE
+            and self.coverage >= LEAST_COVERAGE
+            and any(char.isalnum() for char in self.text)
+            and (min(self._chances) >= SURE_CHANCE or not LATIN_BESIDE_GREEK.search(self.text))
+        )
+
+
+def vote(readings: Sequence[Reading]) -> Reading:
+    """The best reading of the text with the most confidence behind it. A lucky reading among bad ones is no text."""
+    legible = [reading for reading in readings if reading.is_legible]
+    if 2 * len(legible) < len(readings) and not any(reading.is_sure for reading in legible):
+        legible = []
+    support: dict[str, float] = defaultdict(float)
+    for reading in legible:
+        support[reading.text] += (reading.confidence * (1 - reading.doubt / 4)) ** 6
+    others = [reading for reading in readings if not reading.is_legible]
+    return max(legible or others, key=lambda r: (support[r.text], r.confidence), default=Reading())

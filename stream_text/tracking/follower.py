@@ -1,0 +1,112 @@
+"""Following one pattern through frames, forwards or backwards."""
+
+from enum import IntEnum
+
+import numpy as np
+
+from stream_text.imaging import quads
+from stream_text.imaging.arrays import Floats
+from stream_text.tracking import flow
+from stream_text.tracking.pattern import Check, Pattern
+from stream_text.types import Frame
+
+LEAST_LIKENESS = 0.5
+CLOSE_LIKENESS = 0.72
+FAINTEST = 0.1  # of the pattern's own contrast
+# Pixels of the pattern. The least difference between two digits is about twice this.
+TOLERANCE = 6
+MOVING_TOLERANCE = 40
+LEAST_MOVE = 0.012  # line heights a frame
+STEADY_FRAMES = 3
+
+
+class State(IntEnum):
+    GONE = 0
+    CHANGED = 1
+    SAME = 2
+
+
+class Follower:
+    def __init__(self, pattern: Pattern, frame: Frame, like: "Follower | None" = None, direction: int = 1) -> None:
+        """It starts in the pattern's own frame; `like` followed the same line up to here."""
+        self.pattern = pattern
+        self.window = pattern.window
+        self.check = pattern.check(frame, self.window)
+        self.state = State.SAME
+        self.step = np.zeros((4, 2), np.float32)
+        """How far each corner of the window moved in the last frame."""
+        self.moves = 0
+        """For how many frames in a row it has moved."""
+        self.leniency = 1.0
+        self._jitter = 0.0
+        self._misses = 0
+        self._usual_likeness = self.check.likeness
+        if like:
+            self.moves, self.leniency, self._jitter = like.moves, like.leniency, like._jitter
+            local = like.pattern.local(self.window, like.window)
+            self.step = direction * (like.pattern.placed(local, like.window + like.step) - self.window)
+
+    @property
+    def is_moving(self) -> bool:
+        return self.moves >= STEADY_FRAMES
+
+    def follow(self, frame: Frame) -> State:
+        window, check = self._locate(frame)
+        is_there = check.contrast > FAINTEST * self.pattern.contrast
+        is_there &= check.likeness >= (CLOSE_LIKENESS if self._misses else LEAST_LIKENESS)
+        if not is_there:
+            self._misses += 1
+            self.window = self.window + self.step * self.is_moving
+            self.state, self.check = State.GONE, check
+            return self.state
+
+        step, self._misses = window - self.window, 0
+        if abs(step).max() > LEAST_MOVE * quads.heights(window):
+            self.step, self.moves = step, self.moves + 1
+        else:
+            self.step, self.moves = np.zeros_like(step), 0
+        # A check that swings from frame to frame, as on a translucent mark, needs more to be believed.
+        tolerance = self.leniency * (MOVING_TOLERANCE if self.is_moving else TOLERANCE) + 3 * self._jitter
+        self._jitter += (min(abs(check.changed - self.check.changed), tolerance) - self._jitter) / 12
+        self.state = State.SAME if check.changed <= tolerance else State.CHANGED
+        if self.state is State.SAME:
+            self.pattern.learn(check)
+        self.window, self.check = window, check
+        return self.state
+
+    def _locate(self, frame: Frame) -> tuple[Floats, Check]:
+        """The cheapest first: in place, then by optical flow, then by a search."""
+        window = self.window + self.step
+        best = window, self.pattern.check(frame, window)
+        if not self.moves and best[1].likeness > self._usual_likeness - 0.03:
+            self._usual_likeness += max(best[1].likeness - self._usual_likeness, 0) / 8
+            return best
+        if self._misses > 2 and not self.is_moving:
+            return best
+        if best[1].likeness > 0.15:
+            # Text that has stood still moves only for a clear gain, or a busy background would shake it.
+            best = self._better(
+                frame, best, flow.aligned(self.pattern, best[1].ridge, window), -0.01 if self.moves else 0.03
+            )
+        if self.moves and (not self.is_moving or best[1].likeness < 0.9):
+            best = self._better(frame, best, self.window, -0.005)
+        if best[1].likeness < min(CLOSE_LIKENESS, self._usual_likeness - 0.15):
+            rough = flow.sought(self.pattern, frame, window)
+            if rough is not None:
+                fine = flow.aligned(self.pattern, self.pattern.check(frame, rough).ridge, rough)
+                best = self._better(frame, best, fine, max(CLOSE_LIKENESS - best[1].likeness, 0.1))
+        if best[1].likeness >= LEAST_LIKENESS:
+            self._usual_likeness = best[1].likeness
+        return best
+
+    def _better(
+        self, frame: Frame, best: tuple[Floats, Check], window: Floats | None, gain: float
+    ) -> tuple[Floats, Check]:
+        if window is None:
+            return best
+        check = self.pattern.check(frame, window)
+        return (window, check) if check.likeness > best[1].likeness + gain else best
+
+    def is_back_in(self, frame: Frame) -> bool:
+        """Whether the strokes are where they were last seen."""
+        return self.pattern.check(frame, self.window).likeness >= CLOSE_LIKENESS

@@ -1,0 +1,134 @@
+"""A line's strokes, and the check of whether a frame still shows them."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from stream_text.imaging import quads
+from stream_text.imaging.arrays import Floats, Pixels
+from stream_text.imaging.kernel import kernel
+from stream_text.imaging.ridges import inkiness, lit, ridges
+from stream_text.imaging.scaling import crop_line, placement, sample
+from stream_text.types import Frame
+
+LINE_HEIGHT = 24
+GLYPH_WIDTH = 14
+MOST_CORNERS = 32
+LEARNING_RATE = 0.25
+
+
+class Check(NamedTuple):
+    likeness: float
+    """The correlation of the pattern with the frame's ridges; a fade or another background hardly changes it."""
+    contrast: float
+    lost: int
+    """Pixels of stroke that are gone, in the glyph that lost most."""
+    changed: int
+    """The same, with new strokes counted too."""
+    is_camouflaged: bool
+    """Whether the ground has taken on the tone of the ink."""
+    ridge: Pixels
+
+
+@kernel
+def compare(ink: Floats, tones: Floats, usual: Floats, lit: Pixels, ridge: Pixels, first: int, last: int) -> Floats:
+    """Over columns `first` to `last`: likeness, contrast, lost, changed, and the tones of ink and ground.
+
+    `tones` is each pixel's level above the ink's, in contrasts; `usual` is its ridge of late.
+    """
+    rows, count = len(ink), max(last - first, 1)
+    both = own = other = core = tone = ground = np.float32(0)
+    for y in range(rows):
+        a = b = ab = aa = bb = row_core = row_tone = row_all = np.float32(0)
+        ink_row, ridge_row, lit_row = ink[y, first:last], ridge[y, first:last], lit[y, first:last]
+        for x in range(len(ink_row)):
+            p, q, level = ink_row[x], np.float32(ridge_row[x]), np.float32(lit_row[x])
+            is_core = np.float32(p > np.float32(0.75))
+            a, b, ab, aa, bb = a + p, b + q, ab + p * q, aa + p * p, bb + q * q
+            row_core, row_tone, row_all = row_core + is_core, row_tone + is_core * level, row_all + level
+        # Each row's mean is taken out: any two lines of text have their ink in the same rows.
+        both, own, other = both + ab - a * b / count, own + aa - a * a / count, other + bb - b * b / count
+        core, tone, ground = core + row_core, tone + row_tone, ground + row_all - row_tone
+    contrast = max(float(both / (own + 1e-3)), 1.0)
+    tone, ground = tone / np.maximum(core, 1), ground / np.maximum(rows * count - core, 1)
+
+    lost, gained = np.zeros(count + 1, np.int32), np.zeros(count + 1, np.int32)
+    unit, base = np.float32(1 / contrast), np.float32(tone)
+    for y in range(rows):
+        ink_row, ridge_row, lit_row = ink[y, first:last], ridge[y, first:last], lit[y, first:last]
+        tone_row, usual_row = tones[y, first:last], usual[y, first:last]
+        for x in range(len(ink_row)):
+            level, rise = (np.float32(lit_row[x]) - base) * unit, np.float32(ridge_row[x]) * unit
+            lost[x] += (ink_row[x] > 0.75) & (level < tone_row[x] - np.float32(0.5)) & (rise < 0.4)
+            gained[x] += (usual_row[x] < 0.3) & (level > -0.25) & (rise > 0.7)
+    most_lost = most_changed = glyph_lost = glyph_gained = 0
+    for x in range(count):
+        behind = x - GLYPH_WIDTH if x >= GLYPH_WIDTH else count
+        glyph_lost, glyph_gained = glyph_lost + lost[x] - lost[behind], glyph_gained + gained[x] - gained[behind]
+        most_lost, most_changed = max(most_lost, glyph_lost), max(most_changed, glyph_lost + glyph_gained)
+    likeness = both / np.sqrt(abs(own * other) + 1)
+    return np.array([likeness, contrast, most_lost, most_changed, tone, ground], np.float32)
+
+
+class Pattern:
+    """A line as one frame shows it, level and at a standard height. A *window* is where it lies in a frame."""
+
+    def __init__(self, frame: Frame, quad: Floats, is_light: bool) -> None:
+        crop = crop_line(frame.luma, quad, LINE_HEIGHT)
+        self.window = crop.quad
+        self.is_light = is_light
+        self.shape = crop.grey.shape
+        self._rows = slice(crop.band[1], crop.band[3])
+        picture = lit(crop.grey, is_light)
+        ink, self.contrast = inkiness(picture, LINE_HEIGHT, crop.band)
+        self.ridge = ridges(picture, LINE_HEIGHT)
+        self._ink = ink[self._rows]
+        core = picture[self._rows][self._ink > 0.75]
+        self._tone = float(core.mean()) if len(core) else 0.0
+        self._tones = (picture[self._rows].astype(np.float32) - self._tone) / self.contrast
+        self._usual = self._ink.copy()
+        self._columns = self._columns_inside(frame, self.window)
+
+    def view(self, frame: Frame, window: Floats, size: tuple[int, ...] | None = None) -> Pixels:
+        width, height = size or self.shape[::-1]
+        return lit(sample(frame.luma, window, (width, height)), self.is_light)
+
+    def check(self, frame: Frame, window: Floats) -> Check:
+        picture, rows = self.view(frame, window), self._rows
+        ridge = ridges(picture, LINE_HEIGHT)
+        first, last = self._columns_inside(frame, window)
+        first, last = max(first, self._columns[0]), min(last, self._columns[1])
+        likeness, contrast, lost, changed, tone, ground = compare(
+            self._ink, self._tones, self._usual, picture[rows], ridge[rows], first, max(first, last)
+        ).tolist()
+        is_camouflaged = max(abs(ground - self._tone), abs(tone - self._tone)) < 0.2 * self.contrast
+        return Check(likeness, contrast, int(lost), int(changed), is_camouflaged, ridge)
+
+    def learn(self, check: Check) -> None:
+        """Get used to a background that drifts, so that only a sudden new stroke counts as a change."""
+        rise = cv2.multiply(check.ridge[self._rows], 1 / check.contrast, dtype=cv2.CV_32F)
+        cv2.accumulateWeighted(rise, self._usual, LEARNING_RATE)
+
+    @cached_property
+    def corners(self) -> Floats:
+        """Points on the strokes that optical flow can follow."""
+        found = cv2.goodFeaturesToTrack(self._ink, MOST_CORNERS, 0.1, max(5, self.shape[1] / MOST_CORNERS))
+        points = np.empty((0, 2)) if found is None else found.reshape(-1, 2)
+        return np.asarray(points + np.array([0, self._rows.start]), np.float32)
+
+    def local(self, quad: Floats, window: Floats) -> Floats:
+        """A quad of the frame in the pattern's own pixels."""
+        return quads.transformed(quad, cv2.invertAffineTransform(placement(window, self.shape)))
+
+    def placed(self, local: Floats, window: Floats) -> Floats:
+        return quads.transformed(local, placement(window, self.shape))
+
+    def _columns_inside(self, frame: Frame, window: Floats) -> tuple[int, int]:
+        (left, _), (right, _), *_ = window.tolist()
+        width = self.shape[1]
+        if right - left < 1:
+            return 0, width
+        step = (right - left) / width
+        return max(int(-left / step + 0.99), 0), max(min(int((frame.width - left) / step), width), 0)
