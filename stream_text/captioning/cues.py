@@ -152,8 +152,16 @@ def screens(block: list[Appearance], role: Role) -> Iterator[tuple[float, float,
         lines = [
             line for line in block if min(line.end, end) - max(line.start, start) >= min(least, line.end - line.start)
         ]
+        lines = [line for line in lines if not any(lies_within(line, other) for other in lines)]
         if lines:
             yield max(start, min(line.start for line in lines)), end, in_rows(lines)
+
+
+def lies_within(part: Appearance, line: Appearance) -> bool:
+    """A line may be found in parts before it is found whole."""
+    a, b = box_of(part), box_of(line)
+    shared = max(min(a[2], b[2]) - max(a[0], b[0]), 0) * max(min(a[3], b[3]) - max(a[1], b[1]), 0)
+    return b[2] - b[0] > a[2] - a[0] and shared > 0.6 * (a[2] - a[0]) * (a[3] - a[1])
 
 
 def in_rows(lines: list[Appearance]) -> tuple[tuple[Appearance, ...], ...]:

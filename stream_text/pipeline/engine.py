@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from time import monotonic
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -19,7 +19,7 @@ from stream_text.pipeline.levels import boxes_of
 from stream_text.pipeline.search import Search
 from stream_text.pipeline.settings import Settings
 from stream_text.pipeline.workers import map_in_order
-from stream_text.reading.reader import Reader, View, is_light_on_dark
+from stream_text.reading.reader import THOROUGH, Reader, View, is_light_on_dark
 from stream_text.reading.readings import Reading, vote
 from stream_text.tracking.schedule import Beat, Schedule
 from stream_text.tracks import Track
@@ -133,7 +133,7 @@ class Pipeline:
 
     def _hold_back(self, with_pictures: bool = False) -> HoldBack:
         reader, submit = self._reader, self._readers.submit
-        return HoldBack(self.settings, (lambda views: submit(reader.read, views, with_pictures)) if reader else None)
+        return HoldBack(self.settings, (partial(submit, reader.read, with_picture=with_pictures)) if reader else None)
 
     def _decoded(self, sources: Iterable[Source | InputError], selection: Selection) -> Generator[Decoded, None, None]:
         for source in sources:
@@ -166,7 +166,11 @@ class Pipeline:
         if reader and lines:
             rgb = frame.rgb()
             views = (View(frame, line.quad, is_light_on_dark(frame, line)) for line in result.detections)
-            read = zip(result.detections, (vote(reader.read([view], rgb=rgb).readings) for view in views), strict=True)
+            read = zip(
+                result.detections,
+                (vote(reader.read([view], THOROUGH, rgb=rgb).readings) for view in views),
+                strict=True,
+            )
             lines = [
                 (box, said) for box, said in read if said.is_legible or box.score >= self.settings.track.sure_score
             ]

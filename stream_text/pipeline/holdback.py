@@ -36,7 +36,9 @@ class HoldBack:
     def add(self, beat: Beat, searched: FrameResult | None) -> list[FrameResult]:
         """Take the next frame, with its search if it is a key frame. Returns the results that are now final."""
         frame, ring = beat.frame, self._tracker.ring
-        self._tracker.step(Slot(beat, searched.detections if searched else None, bool(searched and searched.text_frame)))
+        self._tracker.step(
+            Slot(beat, searched.detections if searched else None, bool(searched and searched.text_frame))
+        )
         self._last_key = frame.index if searched else self._last_key
         self._footage = min(self._footage[0], frame.time), frame.time + frame.duration
         results = []

@@ -12,20 +12,20 @@ from stream_text.reading.readings import Glyph, Reading
 
 # How far from its middle a glyph may have ink, in line heights. The recogniser places glyphs only roughly.
 REACH, WIDE_REACH = 0.46, 0.75
-DASH_SPACE, PHRASE_SPACE = 0.2, 0.42
+DASH_SPACE, WORD_SPACE, PHRASE_SPACE = 0.2, 0.3, 0.42
 DASHES = "-\u2013\u2014"
 
 
 def checked(reading: Reading, ink: Flags, start: int, end: int) -> Reading:
     """`ink` is the level line, which runs from column `start` to `end`; glyphs are placed in its columns."""
     height = len(ink)
-    # The crop is wider than the box, to catch dashes and dots. Letters out there belong to another line.
+    # The crop is wider than the box, to catch dashes, dots and "一". Letters out there belong to another line.
     glyphs = [
         glyph
         for glyph in reading.glyphs
         if start - 0.3 * height < glyph.place < end + 0.3 * height
         or glyph.char.isspace()
-        or (not glyph.char.isalnum() and glyph.chance > 0.6)
+        or ((glyph.char == "一" or not glyph.char.isalnum()) and glyph.chance > 0.6)
     ]
     glyphs = with_upright_bars(glyphs, ink[:, start:end], start)
     glyphs = with_lost_spaces(glyphs, ink)
@@ -39,15 +39,23 @@ def checked(reading: Reading, ink: Flags, start: int, end: int) -> Reading:
 
 
 def with_lost_spaces(glyphs: list[Glyph], ink: Flags) -> list[Glyph]:
-    """The recogniser leaves out the space after a speaker's dash, and those between Chinese phrases."""
-    spaced, is_blank = glyphs[:1], ink.sum(0) < 2
-    for before, after in pairwise(glyphs):
-        is_dash = before.char in DASHES and (len(spaced) == 1 or spaced[-2].char.isspace())
-        if not after.char.isspace() and (is_dash or (is_ideograph(before) and is_ideograph(after))):
-            between = np.concatenate([[False], is_blank[max(int(before.place), 0) : int(after.place)], [False]])
-            widest = np.diff(np.flatnonzero(np.diff(between)))[::2].max(initial=0)
-            if widest > (DASH_SPACE if is_dash else PHRASE_SPACE) * len(ink):
-                spaced.append(Glyph(" ", 1.0, (before.place + after.place) / 2))
+    """The recogniser leaves out the space after a speaker's dash and between Chinese phrases, and a few others."""
+    height, is_blank = len(ink), np.concatenate([[False], ~ink.any(0), [False]])
+    starts, ends = np.flatnonzero(np.diff(is_blank)).reshape(-1, 2).T
+    middles, gaps = (starts + ends) / 2, (ends - starts) / height
+    widest = [gaps[(a.place < middles) & (middles < b.place)].max(initial=0) for a, b in pairwise(glyphs)]
+    usual = float(np.median(widest)) if widest else 0
+    spaced = glyphs[:1]
+    for (before, after), gap in zip(pairwise(glyphs), widest, strict=True):
+        least = np.inf
+        if before.char in DASHES and (len(spaced) == 1 or spaced[-2].char.isspace()):
+            least = DASH_SPACE
+        elif is_ideograph(before) and is_ideograph(after):
+            least = max(PHRASE_SPACE, 2.5 * usual)
+        elif (before.char + after.char).isalpha() and max(before.char, after.char) < "\u0590" and len(glyphs) > 4:
+            least = max(WORD_SPACE, 3 * usual) if gap < 0.9 * (after.place - before.place) / height else np.inf
+        if gap > least and not after.char.isspace():
+            spaced.append(Glyph(" ", 1.0, (before.place + after.place) / 2))
         spaced.append(after)
     return spaced
 

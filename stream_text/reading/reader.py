@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,6 +25,8 @@ MARGIN_ALONG = 0.9  # line heights: the detectors often leave out a leading dash
 # Narrow glyphs such as "ll" and "..." run together unless the line is drawn out.
 STRETCH = 1.35
 SHORT_TEXT = 2
+# How often an unsure line is read: a caption; and moving text, which is plentiful and soon looks different.
+THOROUGH, BRIEF = 4, 1
 HOPELESS_COVERAGE = 0.5
 PICTURE_HEIGHT, THUMBNAIL_PIXELS = 40, 320 * 180
 
@@ -111,15 +114,16 @@ class Reader:
             model = str(model_for(script))
         self._recognise = recogniser.load(Path(model) if model else recogniser.default_model())
 
-    def read(self, views: Sequence[View], with_picture: bool = False, rgb: Pixels | None = None) -> Read:
+    def read(self, views: Sequence[View], attempts: int, with_picture: bool = False, rgb: Pixels | None = None) -> Read:
         """`rgb` is the first view's frame in colour, if the caller has it."""
         rgb = views[0].frame.rgb() if rgb is None else rgb
         readings: list[Reading] = []
-        for reading in self._attempts(views, rgb):
+        is_long = quads.widths(views[0].quad) > 4 * quads.heights(views[0].quad)
+        for reading in islice(self._attempts(views, rgb), attempts):
             readings.append(reading)
             best, agreeing = vote(readings), sum(other.text == reading.text for other in readings)
             has_context = len(best.text) > SHORT_TEXT or len(readings) > 1
-            is_hopeless = len(readings) > 1 and all(other.coverage < HOPELESS_COVERAGE for other in readings)
+            is_hopeless = is_long and all(other.coverage < HOPELESS_COVERAGE for other in readings)
             if (best.is_sure and has_context) or (agreeing > 1 and reading.is_legible) or is_hopeless:
                 break
         return Read(readings, picture_of(views[0], rgb) if with_picture else None)

@@ -14,7 +14,7 @@ Channel = Literal["intensity", "red", "green", "blue", "hue", "saturation", "gra
 def gradient(grey: Pixels) -> Pixels:
     """Each pixel's largest difference from its four neighbours."""
     cross = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
-    return np.maximum(cv2.dilate(grey, cross) - grey, grey - cv2.erode(grey, cross)).astype(np.uint8)
+    return np.asarray(np.maximum(cv2.dilate(grey, cross) - grey, grey - cv2.erode(grey, cross)), np.uint8)
 
 
 def planes(rgb: Pixels, channel: Channel) -> list[Pixels]:

@@ -71,9 +71,12 @@ def surroundings(before: Frame, then: Floats, frame: Frame, now: Floats) -> Surr
     unmoved = abs(here - around(before, now))[outer]
     went_along = None
     if abs(now - then).max() > 0.04 * quads.heights(now):
-        moved = float(abs(here - around(before, then))[outer].mean())
-        went_along = bool(moved < 0.8 * unmoved.mean()) if max(moved, unmoved.mean()) > 1 else None
-    rims, beyond = here[[reach - 1, reach, -reach - 1, -reach]], here[[reach // 3] * 2 + [-reach // 3] * 2]
-    tones = np.median(rims, 1, keepdims=True)
-    is_plate = ((np.percentile(abs(rims - tones), 80, axis=1) < FLAT) & (abs(beyond - tones).mean(1) > 2 * FLAT)).any()
+        moved = abs(here - around(before, then))[outer]
+        if (telling := np.maximum(moved, unmoved) > 2).mean() > 0.05:
+            went_along = bool(np.median(moved[telling]) < 0.6 * np.median(unmoved[telling]))
+    # A plate is smooth beside the text, and ends in an edge that runs the whole length of the line.
+    rims = here[[reach - 1, reach, -reach - 1, -reach]]
+    steps = np.concatenate([side[2:] - side[:-2] for side in (here[: reach + 1], here[-reach - 1 :])])
+    has_edge = max((steps > 2 * FLAT).mean(1).max(), (steps < -2 * FLAT).mean(1).max()) > 0.85
+    is_plate = has_edge and (abs(rims[:, 2:] - rims[:, :-2]) < FLAT).sum(1).max() > 0.8 * length
     return Surroundings(went_along, bool(np.median(unmoved) > 2 * FLAT), bool(is_plate))

@@ -16,6 +16,7 @@ FAINTEST = 0.1  # of the pattern's own contrast
 # Pixels of the pattern. The least difference between two digits is about twice this.
 TOLERANCE = 6
 MOVING_TOLERANCE = 40
+STIR_TOLERANCE = 10
 LEAST_MOVE = 0.012  # line heights a frame
 STEADY_FRAMES = 3
 
@@ -27,22 +28,23 @@ class State(IntEnum):
 
 
 class Follower:
-    def __init__(self, pattern: Pattern, frame: Frame, like: "Follower | None" = None, direction: int = 1) -> None:
+    def __init__(self, pattern: Pattern, like: "Follower | None" = None, direction: int = 1) -> None:
         """It starts in the pattern's own frame; `like` followed the same line up to here."""
         self.pattern = pattern
         self.window = pattern.window
-        self.check = pattern.check(frame, self.window)
+        self.check = pattern.own_check
         self.state = State.SAME
         self.step = np.zeros((4, 2), np.float32)
         """How far each corner of the window moved in the last frame."""
         self.moves = 0
         """For how many frames in a row it has moved."""
         self.leniency = 1.0
-        self._jitter = 0.0
+        self._jitter, self._stir = 0.0, float(TOLERANCE)
         self._misses = 0
         self._usual_likeness = self.check.likeness
         if like:
             self.moves, self.leniency, self._jitter = like.moves, like.leniency, like._jitter
+            self._stir = like._stir
             local = like.pattern.local(self.window, like.window)
             self.step = direction * (like.pattern.placed(local, like.window + like.step) - self.window)
 
@@ -68,8 +70,10 @@ class Follower:
         # A check that swings from frame to frame, as on a translucent mark, needs more to be believed.
         tolerance = self.leniency * (MOVING_TOLERANCE if self.is_moving else TOLERANCE) + 3 * self._jitter
         self._jitter += (min(abs(check.changed - self.check.changed), tolerance) - self._jitter) / 12
-        self.state = State.SAME if check.changed <= tolerance else State.CHANGED
+        is_stirred = not self.moves and check.stirred > self.leniency * STIR_TOLERANCE + 8 * self._stir
+        self.state = State.CHANGED if check.changed > tolerance or is_stirred else State.SAME
         if self.state is State.SAME:
+            self._stir += (check.stirred - self._stir) / 5
             self.pattern.learn(check)
         self.window, self.check = window, check
         return self.state

@@ -122,7 +122,8 @@ class History:
                 groups.append([run])
         for group in groups:
             main = fullest(group)
-            start, end = faded_edge(group[0].head), faded_edge(list(group[-1].tail)[::-1])
+            start = faded_edge([level for run in group[:3] for level in run.head][:FADE_FRAMES])
+            end = faded_edge([level for run in group[-3:] for level in run.tail][::-1][:FADE_FRAMES])
             start, end = (start, end) if start < end else (group[0].start, group[-1].end)
             main.rose_at = next((run.rose_at for run in group if run.rose_at is not None), None)
             found.append(appearance(start, end, main.spell.reading(), main.spell.best_request(), main))
@@ -174,7 +175,11 @@ def continues(group: list[Run], run: Run) -> bool:
     before, now = main.spell.reading(), run.spell.reading()
     is_passing = any(r.seconds < FLEETING or r.tape or r.moving > r.seconds / 2 for r in (main, run))
     if not before.is_legible or not now.is_legible:
-        return run.spell.is_kin or is_passing or (before.is_legible != now.is_legible)
+        return (
+            run.spell.is_kin
+            or is_passing
+            or (before.is_legible != now.is_legible and (run if before.is_legible else main).seconds < LONGEST_SLIDE)
+        )
     if bare(before.text) == bare(now.text):
         return True
     longer = quads.widths(run.quad) - quads.widths(main.quad)

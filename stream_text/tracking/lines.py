@@ -61,7 +61,7 @@ class Hold:
     """A box, and the follower that carries it along."""
 
     def __init__(self, frame: Frame, box: Detection, is_light: bool, like: Follower | None, direction: int = 1) -> None:
-        self.follower = Follower(Pattern(frame, box.quad, is_light), frame, like, direction)
+        self.follower = Follower(Pattern(frame, box.quad, is_light), like, direction)
         self._box = self._moved = box
         self._direction = direction
         self._window = self.follower.window
@@ -93,7 +93,9 @@ class Line:
         self.score = hold.box.score
         """The best that the search has given it."""
         self.hits, self.misses, self.misfits, self.false_alarms = 1, 0, 0, 0
-        self.born = self.spell_born = self.last_seen = frame.time
+        self.earlier_text = ""
+        """That of the spell before this one."""
+        self.born = self.resized = self.last_seen = frame.time
         self.last_index = frame.index
         self.is_blinded = False
         """Whether every frame since it was last seen was a flash, or had a ground of its own tone."""

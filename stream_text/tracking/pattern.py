@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from stream_text.imaging import quads
-from stream_text.imaging.arrays import Floats, Pixels
+from stream_text.imaging.arrays import Floats, Ints, Pixels
 from stream_text.imaging.kernel import kernel
 from stream_text.imaging.ridges import inkiness, lit, ridges
 from stream_text.imaging.scaling import crop_line, placement, sample
@@ -27,35 +27,46 @@ class Check(NamedTuple):
     """Pixels of stroke that are gone, in the glyph that lost most."""
     changed: int
     """The same, with new strokes counted too."""
+    stirred: int
+    """The same for slight changes, which is all that small, soft glyphs make; they tell only on a quiet ground."""
     is_camouflaged: bool
     """Whether the ground has taken on the tone of the ink."""
     ridge: Pixels
 
 
 @kernel
+def most(counts: Ints) -> int:
+    """The highest sum over the width of a glyph."""
+    best = total = 0
+    for x in range(len(counts)):
+        total += counts[x] - (counts[x - GLYPH_WIDTH] if x >= GLYPH_WIDTH else 0)
+        best = max(best, total)
+    return best
+
+
+@kernel
 def compare(ink: Floats, tones: Floats, usual: Floats, lit: Pixels, ridge: Pixels, first: int, last: int) -> Floats:
-    """Over columns `first` to `last`: likeness, contrast, lost, changed, and the tones of ink and ground.
+    """Over columns `first` to `last`: likeness, contrast, lost, changed, stirred, and the ink's tone.
 
     `tones` is each pixel's level above the ink's, in contrasts; `usual` is its ridge of late.
     """
     rows, count = len(ink), max(last - first, 1)
-    both = own = other = core = tone = ground = np.float32(0)
+    both = own = other = core = tone = np.float32(0)
     for y in range(rows):
-        a = b = ab = aa = bb = row_core = row_tone = row_all = np.float32(0)
+        a = b = ab = aa = bb = row_core = row_tone = np.float32(0)
         ink_row, ridge_row, lit_row = ink[y, first:last], ridge[y, first:last], lit[y, first:last]
         for x in range(len(ink_row)):
             p, q, level = ink_row[x], np.float32(ridge_row[x]), np.float32(lit_row[x])
             is_core = np.float32(p > np.float32(0.75))
             a, b, ab, aa, bb = a + p, b + q, ab + p * q, aa + p * p, bb + q * q
-            row_core, row_tone, row_all = row_core + is_core, row_tone + is_core * level, row_all + level
+            row_core, row_tone = row_core + is_core, row_tone + is_core * level
         # Each row's mean is taken out: any two lines of text have their ink in the same rows.
         both, own, other = both + ab - a * b / count, own + aa - a * a / count, other + bb - b * b / count
-        core, tone, ground = core + row_core, tone + row_tone, ground + row_all - row_tone
+        core, tone = core + row_core, tone + row_tone
     contrast = max(float(both / (own + 1e-3)), 1.0)
-    tone, ground = tone / np.maximum(core, 1), ground / np.maximum(rows * count - core, 1)
 
-    lost, gained = np.zeros(count + 1, np.int32), np.zeros(count + 1, np.int32)
-    unit, base = np.float32(1 / contrast), np.float32(tone)
+    lost, gained, stirred = np.zeros(count, np.int32), np.zeros(count, np.int32), np.zeros(count, np.int32)
+    unit, base = np.float32(1 / contrast), np.float32(tone / np.maximum(core, 1))
     for y in range(rows):
         ink_row, ridge_row, lit_row = ink[y, first:last], ridge[y, first:last], lit[y, first:last]
         tone_row, usual_row = tones[y, first:last], usual[y, first:last]
@@ -63,13 +74,13 @@ def compare(ink: Floats, tones: Floats, usual: Floats, lit: Pixels, ridge: Pixel
             level, rise = (np.float32(lit_row[x]) - base) * unit, np.float32(ridge_row[x]) * unit
             lost[x] += (ink_row[x] > 0.75) & (level < tone_row[x] - np.float32(0.5)) & (rise < 0.4)
             gained[x] += (usual_row[x] < 0.3) & (level > -0.25) & (rise > 0.7)
-    most_lost = most_changed = glyph_lost = glyph_gained = 0
-    for x in range(count):
-        behind = x - GLYPH_WIDTH if x >= GLYPH_WIDTH else count
-        glyph_lost, glyph_gained = glyph_lost + lost[x] - lost[behind], glyph_gained + gained[x] - gained[behind]
-        most_lost, most_changed = max(most_lost, glyph_lost), max(most_changed, glyph_lost + glyph_gained)
+            stirred[x] += abs(rise - usual_row[x]) > 0.33
     likeness = both / np.sqrt(abs(own * other) + 1)
-    return np.array([likeness, contrast, most_lost, most_changed, tone, ground], np.float32)
+    return np.array([likeness, contrast, most(lost), most(lost + gained), most(stirred), base], np.float32)
+
+
+def ground_tone(picture: Pixels) -> float:
+    return max(cv2.mean(picture[3])[0], cv2.mean(picture[-4])[0])
 
 
 class Pattern:
@@ -87,9 +98,12 @@ class Pattern:
         self._ink = ink[self._rows]
         core = picture[self._rows][self._ink > 0.75]
         self._tone = float(core.mean()) if len(core) else 0.0
+        self._ground = ground_tone(picture)
         self._tones = (picture[self._rows].astype(np.float32) - self._tone) / self.contrast
-        self._usual = self._ink.copy()
+        self._usual = self.ridge[self._rows] / np.float32(self.contrast)
         self._columns = self._columns_inside(frame, self.window)
+        self.own_check = self.check(frame, self.window)
+        self._usual *= self.contrast / self.own_check.contrast
 
     def view(self, frame: Frame, window: Floats, size: tuple[int, ...] | None = None) -> Pixels:
         width, height = size or self.shape[::-1]
@@ -100,11 +114,13 @@ class Pattern:
         ridge = ridges(picture, LINE_HEIGHT)
         first, last = self._columns_inside(frame, window)
         first, last = max(first, self._columns[0]), min(last, self._columns[1])
-        likeness, contrast, lost, changed, tone, ground = compare(
+        likeness, contrast, lost, changed, stirred, tone = compare(
             self._ink, self._tones, self._usual, picture[rows], ridge[rows], first, max(first, last)
         ).tolist()
-        is_camouflaged = max(abs(ground - self._tone), abs(tone - self._tone)) < 0.2 * self.contrast
-        return Check(likeness, contrast, int(lost), int(changed), is_camouflaged, ridge)
+        is_camouflaged = (
+            abs(tone - self._tone) < 0.2 * self.contrast and ground_tone(picture) - self._ground > 0.2 * self.contrast
+        )
+        return Check(likeness, contrast, int(lost), int(changed), int(stirred), is_camouflaged, ridge)
 
     def learn(self, check: Check) -> None:
         """Get used to a background that drifts, so that only a sudden new stroke counts as a change."""

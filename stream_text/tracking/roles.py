@@ -17,7 +17,7 @@ NEIGHBOURS = 24  # tracks on either side, in order of start
 # Seconds.
 LONGEST_CUE, ALWAYS_LASTING, TOGETHER, RELAY = 12, 30, 0.3, 1.0
 # Shares of the picture's height.
-LOW, HIGH = 0.6, 0.3
+LOW, HIGH = 0.6, 0.4
 TIME = re.compile(r"\d[:.]\d\d[:.]\d\d|^\d?\d:\d\d( ?[ap]m| [A-Z]{2,4})?$", re.IGNORECASE)
 # Full stops, commas and the like, in Latin and East Asian forms; or a speaker's dash.
 SPEECH = re.compile("[.?!,\u2026\u3002\uff1f\uff01\uff0c\u3001\u061f][\"'\u201d\u300d]?$|^[-\u2013\u2014>]")
@@ -45,12 +45,20 @@ class Figure:
         self.is_strip = track.width > 4 * track.height  # already cropped to its subtitles
         self.is_low = self.y > LOW * track.height or self.is_strip
         self.is_high = self.y < HIGH * track.height
-        self.is_centred = abs(self.x - track.width / 2) < max(0.02 * track.width, 0.75 * self.height)
+        self.is_centred = self.is_middle(self.x)
+        self.is_tiny = self.right - self.left < 0.15 * track.width
         self.is_small = self.right - self.left < 0.35 * track.width and len((track.text or "").split()) <= 4
         self.is_speech = any(SPEECH.search(text) for text in self.texts)
         self.is_plated = self.behaviour.plated > 0.5
         self.rose = any(shown.rose_at is not None for shown in track.appearances)
         self.near: list[Figure] = []
+
+    def is_middle(self, x: float) -> bool:
+        return abs(x - self.track.width / 2) < max(0.02 * self.track.width, 0.75 * self.height)
+
+    def is_in_row_with(self, other: "Figure") -> bool:
+        gap = max(self.left - other.right, other.left - self.right)
+        return bool(abs(self.y - other.y) < self.height / 2 and gap < 3 * self.height) and self.is_sized_like(other)
 
     def overlap(self, other: "Figure") -> float:
         """Seconds; negative for a gap."""
@@ -64,8 +72,11 @@ class Figure:
         return bool(min(map(abs, offsets)) < 0.75 * max(self.height, other.height))
 
     def is_stacked_with(self, other: "Figure") -> bool:
-        gap = max(self.top - other.bottom, other.top - self.bottom, self.left - other.right, other.left - self.right)
-        return bool(gap < 1.2 * max(self.height, other.height))
+        gap, is_under = (
+            max(self.top - other.bottom, other.top - self.bottom),
+            self.left < other.right and other.left < self.right,
+        )
+        return bool(is_under and gap < 1.2 * max(self.height, other.height)) or self.is_in_row_with(other)
 
     def peers(self) -> list["Figure"]:
         """Other lines that take its place at other times."""
@@ -104,10 +115,14 @@ def judged(tracks: Sequence[Track]) -> list[Track]:
     figures = [Figure(track, footage) for track in sorted(tracks, key=lambda track: (track.start, track.id))]
     for n, figure in enumerate(figures):
         figure.near = figures[max(n - NEIGHBOURS, 0) : n] + figures[n + 1 : n + 1 + NEIGHBOURS]
+        row = [figure, *(other for other in figure.companions() if other.is_in_row_with(figure))]
+        figure.is_centred |= figure.is_middle((min(part.left for part in row) + max(part.right for part in row)) / 2)
     starts = [figure.track.start for figure in figures]
     for figure in figures:
-        outlived = bisect_left(starts, figure.track.end - TOGETHER) - bisect_left(starts, figure.track.start + TOGETHER)
+        outlived = bisect_left(starts, figure.track.end - TOGETHER) - bisect_left(starts, figure.track.start + 0.1)
         figure.role = of_moving(figure) if is_moving(figure) else of_still(figure, outlived)
+    for figure in [figure for figure in figures if is_among_graphics(figure)]:
+        figure.role = "lower-third"
     follow_house_style(figures)
     for figure in sorted(figures, key=lambda figure: -figure.y):
         for other in figure.companions() if figure.role in ("subtitle", "lower-third") else ():
@@ -155,7 +170,7 @@ def of_still(figure: Figure, outlived: int) -> Role:
         is_spoken = figure.is_speech or any(peer.is_speech for peer in peers)
         is_subtitle = (figure.is_centred and figure.is_high and (is_spoken or is_relay)) or (is_relay and is_spoken)
         return "subtitle" if is_subtitle else "title"
-    if figure.is_strip or figure.rose:
+    if figure.is_strip or figure.rose or any(peer.rose for peer in peers):
         return "subtitle"
     if behaviour.slid_in or (figure.is_plated and figure.longest > LONGEST_CUE):
         return "lower-third"
@@ -183,16 +198,31 @@ def of_lasting(figure: Figure) -> Role:
     track = figure.track
     is_at_edge = min(figure.left, track.width - figure.right) < 0.12 * track.width
     is_in_corner = is_at_edge and (figure.is_high or figure.y > 0.75 * track.height)
-    if figure.is_low and figure.is_level and (figure.behaviour.slid_in or (figure.is_plated and not figure.is_small)):
+    is_graphic = figure.behaviour.slid_in or figure.is_plated
+    if (
+        figure.is_low
+        and figure.is_level
+        and is_graphic
+        and not figure.is_tiny
+        and (figure.behaviour.laid_on or figure.left < 0.2 * track.width or not figure.is_small)
+    ):
         return "lower-third"
     if not figure.behaviour.laid_on and not (is_in_corner and figure.is_square):
         return "scene"
-    return "logo" if figure.is_small else "title"
+    return "logo" if figure.is_small or figure.is_low or is_at_edge else "title"
+
+
+def is_among_graphics(figure: Figure) -> bool:
+    """A line on a strap may be centred by chance. The others that the strap shows are not."""
+    if figure.role != "subtitle" or figure.is_speech:
+        return False
+    row = [other.role for other in figure.near if abs(other.y - figure.y) < figure.height / 2]
+    return row.count("lower-third") > row.count("subtitle")
 
 
 def follow_house_style(figures: list[Figure]) -> None:
     """A video sets all its subtitles alike. That brings in those that moved aside, and turns away signs."""
-    sure = [f for f in figures if f.role == "subtitle" and f.is_low and f.behaviour.laid_on]
+    sure = {f for f in figures if f.role == "subtitle" and f.is_low and f.behaviour.laid_on}
     if not sure:
         return
     size = median(figure.size for figure in sure)
@@ -204,7 +234,12 @@ def follow_house_style(figures: list[Figure]) -> None:
             if figure.behaviour.laid_on and (figure.is_speech or (figure.is_high and is_alone)):
                 figure.role = "subtitle"
         elif figure.role == "subtitle" and not figure.peers() and not figure.is_speech:
-            is_odd = not is_in_style or (is_centred and not figure.is_centred)
+            is_apart = any(
+                figure.overlap(other) > TOGETHER and other not in figure.companions()
+                for other in figure.near
+                if other in sure
+            )
+            is_odd = is_apart or not is_in_style or (is_centred and not figure.is_centred)
             if is_odd and not figure.behaviour.laid_on:
                 figure.role = "scene"
 

@@ -9,8 +9,8 @@ from stream_text.imaging.arrays import Floats
 from stream_text.reading.reader import Read, View
 from stream_text.reading.readings import Reading, vote
 
-Order = Callable[[Sequence[View]], Future[Read]]
-"""Has a line read on another thread."""
+Order = Callable[[Sequence[View], int], Future[Read]]
+"""Has a line read on another thread, in at most so many attempts."""
 
 # Seconds from one reading of an unsure line to the next.
 SECOND_THOUGHTS = (0.5, 1.0, 3.0)
@@ -31,8 +31,8 @@ class Spell:
     requests: list[Request] = field(default_factory=list)
     _verdict: tuple[int, Reading] = (0, Reading())
 
-    def request(self, order: Order, views: Sequence[View], time: float) -> None:
-        self.requests.append(Request(time, views[0].quad, order(views)))
+    def request(self, order: Order, views: Sequence[View], time: float, attempts: int) -> None:
+        self.requests.append(Request(time, views[0].quad, order(views, attempts)))
 
     def start_afresh(self) -> None:
         self.requests, self.is_cut_off, self._verdict = [], False, (0, Reading())

@@ -12,7 +12,7 @@ import numpy as np
 
 from stream_text.imaging import quads
 from stream_text.imaging.arrays import Floats
-from stream_text.reading.reader import View
+from stream_text.reading.reader import BRIEF, View
 from stream_text.reading.readings import LEAST_COVERAGE, LEAST_MEAN_CHANCE, Glyph, Reading, vote
 from stream_text.tracking.spells import Order, Request
 
@@ -70,10 +70,11 @@ class Tape:
         has_ended, self._last = is_final or abs(last - self._last) < 0.25 * height, last
         is_new = not self._pieces and not self._waiting
         if order and (is_new or last - self._ordered > (0.4 if has_ended else PIECE) * height):
-            start = max(first, self._ordered - OVERLAP * height)
+            start = self._ordered - OVERLAP * height
+            start = first if start < first + 2 * height else start
             left, right = sorted(self._sign * place + self.travel for place in (start, last))
             quad = quads.from_boxes([left, view.quad[0, 1], right, view.quad[3, 1]])[0]
-            request = Request(view.frame.time, quad, order([view._replace(quad=quad)]))
+            request = Request(view.frame.time, quad, order([view._replace(quad=quad)], 2 * BRIEF))
             self._waiting.append(Piece(start, last, self.travel, request))
             self._ordered = last
 

@@ -10,7 +10,7 @@ from msgspec import Meta
 
 from stream_text.imaging import quads
 from stream_text.imaging.arrays import Floats
-from stream_text.reading.reader import View, is_light_on_dark
+from stream_text.reading.reader import BRIEF, THOROUGH, View, is_light_on_dark
 from stream_text.tracking.follower import TOLERANCE, Follower, State
 from stream_text.tracking.lines import Hold, Line, Sighting, Slot
 from stream_text.tracking.matching import extent, from_extent, is_in_row, overhang, overlapping
@@ -125,11 +125,18 @@ class Tracker:
         left, top, right, bottom = overhang(quads.as_quads([box.quad for box in boxes]), line.quad)
         if not is_in_row(box.quad, line.quad, 0) and top + bottom > 0 and is_same:
             return []  # the search ran two rows together
+        if max(left, right) > GROWTH and (rest := self._neighbours(line, slot, boxes)):
+            if not is_same:
+                self._change(line, slot, line.hold.box)
+            return rest
         if not is_same:
-            self._change(line, slot, box)
+            row = [other for other in boxes if is_in_row(other.quad, box.quad, WORD_GAP)]
+            whole = from_extent(extent(quads.as_quads([other.quad for other in row]), box.quad), box.quad)
+            self._change(line, slot, box._replace(quad=whole))
             return boxes[1:]
         if max(left, right) > GROWTH:
-            return self._grow(line, slot, boxes)
+            self._grow(line, slot, boxes)
+            return []
         # One odd box must not move a steady line, so a smaller one has to come up again and again.
         is_misfit = (
             min(left, right) < -GROWTH or abs(top + bottom) > 0.25 or quads.heights(box.quad) < line.height / 1.5
@@ -142,30 +149,37 @@ class Tracker:
             self._renew(line, slot, box)
         return []
 
-    def _grow(self, line: Line, slot: Slot, boxes: list[Detection]) -> list[Detection]:
+    def _neighbours(self, line: Line, slot: Slot, boxes: list[Detection]) -> list[Detection]:
+        """What comes up beside a clock, or a line that has long stood alone such as a logo, is another line."""
+        follower = line.hold.follower
+        is_settled = follower.state is State.SAME and slot.frame.time - line.resized > SETTLED
+        if follower.is_moving or not (is_settled or (line.earlier_text and shows_figures(line))):
+            return []
+        left, top, right, bottom = extent(quads.as_quads([box.quad for box in boxes]), line.quad).tolist()
+        gap = 0.2 * line.height
+        ends = [(left, -gap), (float(quads.widths(line.quad)) + gap, right)]
+        return [
+            boxes[0]._replace(quad=from_extent([start, top, end, bottom], line.quad), strokes=None)
+            for start, end in ends
+            if end - start > LEAST_REMAINDER * line.height
+        ]
+
+    def _grow(self, line: Line, slot: Slot, boxes: list[Detection]) -> None:
         found = extent(quads.as_quads([box.quad for box in boxes]), line.quad)
         width, height = float(quads.widths(line.quad)), line.height
-        if slot.frame.time - line.spell_born > SETTLED and not line.hold.follower.is_moving:
-            # What comes up beside a line that has long stood alone, as a subtitle beside a logo, is another line.
-            ends = [(found[0], -0.2 * height), (width + 0.2 * height, found[2])]
-            if rest := [(start, end) for start, end in ends if end - start > LEAST_REMAINDER * height]:
-                parts = [from_extent([start, found[1], end, found[3]], line.quad) for start, end in rest]
-                return [boxes[0]._replace(quad=quad, strokes=None) for quad in parts]
         box = boxes[0]
         if len(boxes) > 1 or overhang(box.quad, line.quad)[::2].min() < -GROWTH:
             whole = [min(found[0], 0), min(found[1], 0), max(found[2], width), max(found[3], height)]
             box = box._replace(quad=from_extent(whole, line.quad))
         self._change(line, slot, box)
-        return []
 
     def _change(self, line: Line, slot: Slot, box: Detection) -> None:
         """The line goes on with other strokes, which need reading."""
         follower = line.hold.follower
-        if follower.state is State.CHANGED and follower.check.lost <= TOLERANCE:
-            line.false_alarms += 1
-            follower.leniency *= 1.5 if line.false_alarms > 3 else 1
-        elif follower.state is State.CHANGED:
-            line.false_alarms, follower.leniency = 0, 1
+        reading = line.spell.reading()
+        was_real = reading.text != line.earlier_text if reading.is_sure else follower.check.lost > 4 * TOLERANCE
+        line.earlier_text, line.false_alarms = reading.text, 0 if was_real else line.false_alarms + 1
+        follower.leniency = 1.5 ** min(max(line.false_alarms - 3, 0), 5)
         self._start_spell(line, slot, self._hold(slot.frame, box, follower), is_kin=follower.check.lost <= TOLERANCE)
 
     def _begin(self, slot: Slot, box: Detection) -> None:
@@ -184,12 +198,12 @@ class Tracker:
 
     def _returns_as(self, line: Line, frame: Frame, box: Detection) -> bool:
         """Whether a line that was lost is back: with its own strokes, or as the next figures of a clock or a score."""
-        if abs(overhang(box.quad, line.quad)).max() > 1 or line.tape:
+        if (misfit := abs(overhang(box.quad, line.quad)).max()) > 1 or line.tape:
             return False
-        if line.hold.follower.is_back_in(frame):
+        # A translucent mark looks different on each ground, but keeps its place.
+        if line.hold.follower.is_back_in(frame) or (misfit < GROWTH and line.last_seen - line.born > 2 * SETTLED):
             return True
-        text = line.spell.reading().text if frame.time - line.last_seen <= WALK_BACK else ""
-        return 2 * sum(char.isdigit() for char in text) > len(text)
+        return frame.time - line.last_seen <= WALK_BACK and shows_figures(line)
 
     def _hold(self, frame: Frame, box: Detection, like: Follower | None) -> Hold:
         is_light = like.pattern.is_light if like and like.state is State.SAME else is_light_on_dark(frame, box)
@@ -198,8 +212,10 @@ class Tracker:
     def _start_spell(self, line: Line, slot: Slot, hold: Hold, is_kin: bool) -> None:
         frame = slot.frame
         was_same = line in slot.sightings and slot.sightings[line].state is State.SAME
+        if abs(overhang(hold.box.quad, line.quad)[::2]).max() > GROWTH or line not in slot.sightings:
+            line.resized = frame.time
         line.hold, line.spell, line.tape, line.misfits = hold, Spell(is_kin), None, 0
-        line.spell_born, line.last_seen, line.last_index = frame.time, frame.time, frame.index
+        line.last_seen, line.last_index = frame.time, frame.index
         self._place(line, slot, line.sighting())
         walked = self._walk_back(line, was_same)
         line.born = min([line.born, *(earlier.frame.time for earlier, _ in walked)])
@@ -212,7 +228,8 @@ class Tracker:
                 contrast, other, quad = max(others, key=lambda other: other[0])
                 is_clearer = contrast > 1.15 * hold.follower.check.contrast
                 views.insert(0 if is_clearer else 1, views[0]._replace(frame=other, quad=quad))
-            line.spell.request(self._order, views, frame.time)
+            is_passing = hold.follower.is_moving or line.false_alarms > 2
+            line.spell.request(self._order, views, frame.time, BRIEF if is_passing else THOROUGH)
 
     def _walk_back(self, line: Line, was_same: bool) -> list[tuple[Slot, Sighting]]:
         """Carry a new spell back through the ring to its first frame. `was_same`: the old strokes are still there."""
@@ -303,7 +320,7 @@ class Tracker:
             if not spell.requests or (
                 spell.is_due(frame.time) and follower.check.contrast > follower.pattern.contrast / 2
             ):
-                spell.request(self._order, [view], frame.time)
+                spell.request(self._order, [view], frame.time, BRIEF)
         if line.hits <= 4 or line.hits % 4 == 0:
             shot = itertools.takewhile(lambda s: not s.beat.is_cut and line in s.sightings, reversed(self.ring))
             earlier = list(itertools.islice(shot, 1, 5))[-1:]
@@ -322,6 +339,11 @@ class Tracker:
         ]
         kept = set(sorted(dormant, key=lambda line: line.born)[:MOST_DORMANT])
         self.lines = [line for line in self.lines if not line.is_dormant or line in kept]
+
+
+def shows_figures(line: Line) -> bool:
+    text = line.spell.reading().text
+    return 2 * sum(char.isdigit() for char in text) > len(text)
 
 
 def runs_over_edge(quad: Floats, frame: Frame) -> bool:

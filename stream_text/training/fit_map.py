@@ -47,8 +47,9 @@ def targets(scene: Scene) -> Floats:
             continue
         shrink = CORE_SHRINK * thickness + 0.25  # the fill takes in the cells on its edge
         fill(core, quads.grown(line, -shrink, -shrink), 255)
-        # A tall line covers many cells; without this, small text would hardly count.
-        fill(weight, line, float(np.clip(22 / thickness, 0.4, 1.6)))
+        # A tall or long line covers many cells; without this, small text and lone glyphs would hardly count.
+        shortness = np.clip(3 * thickness / float(max(quads.heights(line), quads.widths(line))), 1, 2.5)
+        fill(weight, line, float(np.clip(22 / thickness, 0.4, 1.6) * shortness))
         fill(log_height, line, float(np.log(thickness)))
     return np.stack(
         [cv2.resize(core, weight.shape[::-1], interpolation=cv2.INTER_AREA) / np.float32(255), weight, log_height]

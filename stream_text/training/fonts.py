@@ -89,7 +89,7 @@ class Typesetter:
         if min(ink.shape) < 3:
             return self.sprite(rng)
         # A lone "I" gets a letter's width, or its box would look like a line on end.
-        spare = 0 if is_column else max(0, round((0.7 * ink.shape[0] - ink.shape[1]) / 2))
+        spare = 0 if is_column else max(0, round((0.85 * ink.shape[0] - ink.shape[1]) / 2))
         return Sprite(np.pad(ink, ((0, 0), (spare, spare))), is_column)
 
 
@@ -100,7 +100,7 @@ def load_font(path: Path) -> ImageFont.FreeTypeFont:
 
 def made_up_line(script: Script, rng: np.random.Generator) -> str:
     def pick(letters: str, count: int) -> str:
-        return "".join(letters[i] for i in rng.integers(len(letters), size=count))
+        return "".join(letters[i] for i in rng.integers(len(letters), size=int(count)))
 
     def word() -> str:
         if script is not LATIN:
@@ -114,8 +114,8 @@ def made_up_line(script: Script, rng: np.random.Generator) -> str:
 
     if script.square:
         return pick(script.letters, int(rng.integers(1, 11)))
-    if script is LATIN and rng.random() < 0.04:  # a whole cue can be "I" or "A"
-        return pick(string.ascii_uppercase + string.digits + "IIIAA", 1) + pick(".!?", int(rng.integers(2)))
+    if script is LATIN and rng.random() < 0.07:  # a whole cue can be "I" or "A"
+        return pick(string.ascii_uppercase + string.digits + "I" * 14 + "AAA", 1) + pick(".!?", rng.random() < 0.25)
     line = " ".join(word() for _ in range(rng.choice([1, 1, 1, 2, 2, 3, 4, 5])))
     return [line.upper(), line.upper(), line.title(), line.capitalize(), line.capitalize(), line][rng.integers(6)]
 

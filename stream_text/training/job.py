@@ -21,7 +21,7 @@ FILES = {
     "er": (models.ER_FIRST_STAGE, models.ER_SECOND_STAGE),
     "map": (models.MAP,),
 }
-SPRITES, GATE_FRAMES, ER_SCENES, MAP_STEPS = 12_000, 3600, 1500, 15_000
+SPRITES, GATE_FRAMES, ER_SCENES, MAP_STEPS = 12_000, 3600, 1500, 18_000
 FEWEST_SAMPLES = 60
 
 Stage = Callable[[str, int], Advance]

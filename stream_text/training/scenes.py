@@ -58,6 +58,7 @@ class SceneMaker:
     def __init__(self, corpus: Corpus, sprites: list[Sprite]) -> None:
         self._corpus = corpus
         self._sprites = sprites
+        self._glyphs = [s for s in sprites if not s.is_column and s.ink.shape[1] < 1.4 * len(s.ink)] or sprites
 
     def labelled(self, rng: np.random.Generator, size: tuple[int, int], heights: tuple[float, float]) -> Scene:
         scene = self._pick_labelled(rng)
@@ -99,6 +100,9 @@ class SceneMaker:
             scene = self.labelled(rng, size, text.lines)
         elif kind < 0.84:
             scene = self.empty(rng, size, decoys=0.15, patterns=patterns / 3)
+            for _ in range(rng.choice([0, 0, 1, 2])):
+                glyph = self._glyphs[rng.integers(len(self._glyphs))]
+                paint(scene, [glyph], log_uniform(rng, *CAPTION_SIZES) * 1.1, rng, angle=0.0)
             write_on(scene, self._sprites, rng, text.fonts)
         else:
             scene = self.empty(rng, size, decoys=0.3, patterns=patterns)

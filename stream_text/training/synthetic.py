@@ -141,7 +141,14 @@ def dress(ink: Pixels, rng: np.random.Generator) -> tuple[Pixels, int]:
     return np.dstack([ink, edge, plate]), reach
 
 
-def paint(scene: Scene, sprites: Sequence[Sprite], size: float, rng: np.random.Generator, is_text: bool = True) -> None:
+def paint(
+    scene: Scene,
+    sprites: Sequence[Sprite],
+    size: float,
+    rng: np.random.Generator,
+    is_text: bool = True,
+    angle: float | None = None,
+) -> None:
     """Add a paragraph at a font size of `size` pixels, unless it would cover text that is there."""
     ink, boxes = stack(sprites, rng)
     layers, reach = dress(ink, rng)
@@ -152,7 +159,7 @@ def paint(scene: Scene, sprites: Sequence[Sprite], size: float, rng: np.random.G
     )
     scale = np.array([width, height]) / ink.shape[::-1]
 
-    angle = text_angle(rng)
+    angle = text_angle(rng) if angle is None else angle
     placing = cv2.getRotationMatrix2D((width / 2, height / 2), angle, 1)
     if angle:
         placing[:, :2] = placing[:, :2] @ [[1, rng.normal(0, 0.12)], [0, 1]]

@@ -111,7 +111,11 @@ def test_shapes_of_picture_and_cues_that_move_to_the_top(cues, size, bar, low):
         return picture
 
     top = min(low, bar + size[1] // 8 + 30)
-    texts = [Text("Who is there?", 2, 16, y=low), Text("Look at the map", 18, 32, y=top), Text("I see it.", 32, 46, y=low)]
+    texts = [
+        Text("Who is there?", 2, 16, y=low),
+        Text("Look at the map", 18, 32, y=top),
+        Text("I see it.", 32, 46, y=low),
+    ]
     assert cues(texts, 48, ground=ground) == as_written(texts)
 
 
@@ -160,7 +164,10 @@ def test_a_white_wall_behind_white_text(cues, outline, width):
 
 def test_a_line_that_stays_while_the_other_changes(cues):
     texts = [Text("The bridge is out,", 2, 40, y=300), Text("so we walk.", 2, 20), Text("or so they say.", 20, 40)]
-    assert cues(texts, 42) == [("The bridge is out,\nso we walk.", 2, 20), ("The bridge is out,\nor so they say.", 20, 40)]
+    assert cues(texts, 42) == [
+        ("The bridge is out,\nso we walk.", 2, 20),
+        ("The bridge is out,\nor so they say.", 20, 40),
+    ]
 
 
 @pytest.mark.parametrize("scroll", [1, 6], ids=["jumping", "smooth"])
@@ -185,7 +192,10 @@ def test_rolling_credits_give_each_line_once(cues):
 def test_lower_thirds_that_cut_in_and_slide_in(cues):
     style = {"colour": (10, 20, 80), "outline": 0, "plate": (240, 240, 240)}
     cut_in = [Text("HARBOUR MASTER", 3, 30, x=50, y=280, **style), Text("North Quay", 3, 30, 50, 312, 17, **style)]
-    slide = [Text("FLOOD WARNING", 36, 50, -230, 280, velocity=(20, 0), **style), Text("FLOOD WARNING", 50, 90, 50, 280, **style)]
+    slide = [
+        Text("FLOOD WARNING", 36, 50, -230, 280, velocity=(20, 0), **style),
+        Text("FLOOD WARNING", 50, 90, 50, 280, **style),
+    ]
     first, second = cues(cut_in + slide, 95, role="lower-third")
     assert first == ("HARBOUR MASTER\nNorth Quay", 3, 30)
     assert second == ("FLOOD WARNING", pytest.approx(42, abs=8), 90)
