@@ -10,14 +10,31 @@ import numpy as np
 
 SIZE = 640, 360
 WHITE = 255, 255, 255
+# OpenCV's font has no Chinese. Each stroke is x1, y1, x2, y2 on a grid of ten.
+STROKES = {
+    "一": "0595",
+    "中": "1292 1696 1217 9297 5059",
+    "山": "5058 1318 9399 1898",
+    "上": "4049 4484 0999",
+    "王": "1191 2585 0999 5159",
+    "田": "1191 1595 1999 1119 5159 9199",
+    "日": "2080 2484 2989 2029 8089",
+    "正": "0191 5159 5585 2429 0999",
+}
 
 
 @cache
 def sprite(text, size, outline):
     """The coverage of the fill and of the outline, and the row of the baseline."""
-    scale, font = 3, cv2.FontFace("sans" if max(text) < "\u0500" else "uni")
+    scale = 3
     canvas = np.zeros((3 * scale * size, scale * size * (len(text) + 2)), np.uint8)
-    cv2.putText(canvas, text, (scale * size, 2 * scale * size), 255, font, scale * size, 400)
+    if text[0] in STROKES:
+        for n, char in enumerate(text):
+            for x1, y1, x2, y2 in ([int(digit) / 10 for digit in stroke] for stroke in STROKES[char].split()):
+                ends = np.int32(scale * size * (np.array([[x1, y1], [x2, y2]]) * 0.95 + (1 + n, 1.2)))
+                cv2.rectangle(canvas, ends[0] - size // 8, ends[1] + size // 8, 255, -1)
+    else:
+        cv2.putText(canvas, text, (scale * size, 2 * scale * size), 255, cv2.FontFace("sans"), scale * size, 400)
     edge = cv2.dilate(canvas, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * scale * outline + 1,) * 2))
     layers = cv2.resize(np.dstack([canvas, edge]), None, fx=1 / scale, fy=1 / scale, interpolation=cv2.INTER_AREA)
     left, top, width, height = cv2.boundingRect(layers[..., 1])

@@ -94,7 +94,7 @@ def noisy_pictures(count, seed=0):
 
 def read_frames(*inputs, **options):
     """Decode through the public API, with a gate that makes the search next to free."""
-    return [result.frame for result in st.Pipeline(gate="thesis").open(*inputs, **options)]
+    return [result.frame for result in st.Pipeline(gate="thesis", read=False).open(*inputs, **options)]
 
 
 def smooth_noise(rng, shape, levels=256):

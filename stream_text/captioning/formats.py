@@ -11,7 +11,7 @@ from stream_text.captioning.cues import UNREAD, Cue, box_of
 
 # SubRip and ASS have no escapes that all players know. Full-width forms look the same, and NFKC turns them back.
 FULL_WIDTH = {code: code + 0xFEE0 for code in range(0x21, 0x7F)}
-SRT_MARKUP = re.compile(r"[{}\\]|<(?=.*>|\S)|(?<=--)>|&(?=#?\w+;)", re.DOTALL)
+SRT_MARKUP = re.compile(r"[{}\\]|<(?=.*>|\S)|(?<=--)>|&(?=#?\w+;)|(?<=\d):(?=\d\d:\d\d[.,]\d)", re.DOTALL)
 ASS_MARKUP = re.compile(r"[{}\\]")
 
 

@@ -43,6 +43,8 @@ class MapSettings(Tuning, frozen=True):
     """What needs none."""
     least_score: Share = 0.76
     """What a doubtful line must reach. The second look counts three times the first."""
+    glyph_score: Share = 0.55
+    """The same for a lone glyph, if the tracker and the reader will vet it. No picture alone tells "I" from a post."""
 
 
 class ConfidenceMap:
@@ -51,7 +53,8 @@ class ConfidenceMap:
     Text is clearer the second time. Foliage and knitwear that passed for text at one size seldom do at another.
     """
 
-    def __init__(self, settings: MapSettings, folder: Path | None = None) -> None:
+    def __init__(self, settings: MapSettings, folder: Path | None = None, is_vetted: bool = False) -> None:
+        self._is_vetted = is_vetted
         self._settings = settings
         self._network = Network(models.find(models.MAP, folder))
 
@@ -66,13 +69,17 @@ class ConfidenceMap:
                 first = line._replace(quad=line.quad * factors, height=line.height * float(factors.mean()))
                 is_sure, found = first.score >= settings.sure_score, list[Proposal]()
                 if budget > 0 and not (is_sure and first.is_single):
-                    found, cost = self._look_again(frame.grey, first)
+                    found, cost = self._look_again(frame.grey, first, self._least_score(frame, first))
                     budget -= cost
                 elif first.score >= (settings.sure_score + settings.least_score) / 2:  # a page full of text
                     found = [first]
                 lines += found or ([first] if is_sure else [])
         kept = Detections.of(Detection(line.quad, line.score, ROUTE) for line in lines)
         return kept[quads.without_overlaps(kept.quads, kept.scores * quads.widths(kept.quads), most=0.6)]
+
+    def _least_score(self, frame: Frame, line: Proposal) -> float:
+        is_glyph = self._is_vetted and not frame.is_still and quads.widths(line.quad) < 1.6 * line.height
+        return self._settings.glyph_score if is_glyph else self._settings.least_score
 
     def _views(self, frame: Frame) -> Iterator[tuple[Pixels, float, float]]:
         """The frame at each scale, with the line heights that are taken from that scale."""
@@ -91,7 +98,7 @@ class ConfidenceMap:
             near = fitted(frame.grey, pixels)[0]
             yield near, 0, SMALL_LINE * len(near) / len(main)
 
-    def _look_again(self, grey: Pixels, first: Proposal) -> tuple[list[Proposal], int]:
+    def _look_again(self, grey: Pixels, first: Proposal, least_score: float) -> tuple[list[Proposal], int]:
         """The lines that hold up where the first one lay, and the pixels that it took."""
         window = quads.grown(first.quad, LOOK_ALONG * first.height, LOOK_ACROSS * first.height)
         sides = np.array([quads.widths(window), quads.heights(window)])
@@ -103,7 +110,7 @@ class ConfidenceMap:
             quad = quads.settled(quads.transformed(second.quad, placement(window, crop.shape)))
             score = (first.score + 3 * second.score) / 4
             is_same = quads.shared_area(quad, first.quad) > 0.4 * min(quads.area(quad), quads.area(first.quad))
-            if is_same and score >= self._settings.least_score:
+            if is_same and score >= least_score:
                 lines.append(second._replace(quad=quad, score=score))
         return lines, crop.size
 

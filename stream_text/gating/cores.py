@@ -53,7 +53,8 @@ def line_around(points: Floats, weights: Floats, told_height: float) -> tuple[Fl
     (xx, xy), (_, yy) = ((offsets.T * weights) @ offsets).tolist()
     # A uniform bar's variance is a twelfth of its length squared.
     long, short = (np.sqrt(max(6 * (xx + yy + sign * np.hypot(xx - yy, 2 * xy)), 0) + CELL**2) for sign in (1, -1))
-    angle = quads.settled_angle(np.arctan2(2 * xy, xx - yy) / 2, long, told_height) if long > 1.9 * short else 0.0
+    has_direction = long > max(1.9 * short, told_height)  # a lone "I" is not a dash on end
+    angle = quads.settled_angle(np.arctan2(2 * xy, xx - yy) / 2, long, told_height) if has_direction else 0.0
     along, across = quads.axes(angle) @ offsets.T
     shown_height = float(np.sqrt(12 * weights @ across**2 + CELL**2)) / (1 - 2 * CORE_SHRINK)
     half = (shown_height + told_height) / 4

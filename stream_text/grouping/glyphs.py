@@ -1,5 +1,6 @@
 """Cutting a line's strokes into glyphs and words."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -19,12 +20,12 @@ WIDEST_LETTER = 1.15
 WORD_MARGIN = 0.1
 
 
-def part_quads(strokes: Strokes, level: Level) -> Floats:
-    """A line's words or glyphs, in order along it."""
+def part_quads(strokes: Strokes, level: Level, spaces: Sequence[Floats] = ()) -> Floats:
+    """A line's words or glyphs, in order along it. `spaces` are points of the picture where a reader saw one."""
     boxes = glyph_boxes(strokes.mask)
-    margin = 0.5
+    margin, along = 0.5, placement(strokes.quad, strokes.mask.shape)[:, 0]
     if level == "word":
-        boxes = word_boxes(boxes)
+        boxes = word_boxes(boxes, [float((point - strokes.quad[0]) @ along / (along @ along)) for point in spaces])
         margin = WORD_MARGIN * float(np.ptp(boxes[:, 1::2]))
     padded = boxes + margin * np.array([-1, -1, 1, 1])
     return quads.transformed(quads.from_boxes(padded), placement(strokes.quad, strokes.mask.shape))
@@ -83,11 +84,15 @@ def parted(mask: Flags, box: list[int], height: float, pitch: float) -> list[lis
     return parts
 
 
-def word_boxes(glyphs: Ints) -> Ints:
-    """Words end at gaps that stand out from the line's own letter spacing."""
+def word_boxes(glyphs: Ints, spaces: Sequence[float] = ()) -> Ints:
+    """Words end at gaps that stand out from the line's own letter spacing, and at those nearest to `spaces`."""
     if len(glyphs) < 2:
         return glyphs
     gaps = glyphs[1:, 0] - np.maximum.accumulate(glyphs[:-1, 2])
     height = float(np.percentile(glyphs[:, 3] - glyphs[:, 1], 80))
     spacing = max(float(np.percentile(gaps, 45)), 0) if len(gaps) > 1 else 0.15 * height
-    return joined(glyphs, np.concatenate([[True], gaps > 1.3 * spacing + 0.19 * height]))
+    ends = gaps > 1.3 * spacing + 0.19 * height
+    for space in spaces:
+        near = gaps * (abs(glyphs[1:, 0] - gaps / 2 - space) < 0.6 * height)
+        ends[near.argmax()] |= near.max() > spacing
+    return joined(glyphs, np.concatenate([[True], ends]))

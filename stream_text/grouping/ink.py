@@ -14,6 +14,7 @@ from stream_text.types import Strokes
 OVERSHOOT = 0.3
 LEAST_GLYPH_HEIGHT = 0.4
 WORD_SPACE = 0.7
+LONE_GLYPH = 1.3
 MARGIN = 0.1
 
 
@@ -66,6 +67,8 @@ def ink_in_line(crop: LineCrop, marked: Flags) -> Ink | None:
         return None
     steps = np.diff(inked)
     coverage = (steps[steps <= WORD_SPACE * height].sum() + 1) / max(end - start - 0.2 * height, 1)
+    if end - start < LONE_GLYPH * height and abs(inked.mean() - len(columns) / 2) < 0.25 * height:
+        coverage = 1  # "I" fills little of its box
     mask = np.concatenate([[False], inside]).take(labels)
     return Ink(crop, mask, boxes[inside], int(np.count_nonzero(inside & tall)), min(float(coverage), 1.0))
 

@@ -4,7 +4,6 @@ import cv2
 import numpy as np
 
 from stream_text.imaging.arrays import Floats, Pixels
-from stream_text.imaging.scaling import LineCrop
 
 WIDEST_STROKE = 0.36  # line heights
 
@@ -18,13 +17,6 @@ def ridges(lit: Pixels, line_height: int) -> Pixels:
 def lit(grey: Pixels, is_light: bool) -> Pixels:
     """The picture with its text lighter than its ground."""
     return grey if is_light else ~grey
-
-
-def has_light_ink(crop: LineCrop) -> bool:
-    """For a line without a stroke mask: its ink lies on that side of its surroundings where more stands out."""
-    left, top, right, bottom = crop.band
-    darkest, lightest = np.percentile(crop.grey[top:bottom, left:right], [4, 96])
-    return bool(darkest + lightest > 2 * np.median(crop.grey[[top // 2, -1 - top // 2]]))
 
 
 def inkiness(lit: Pixels, line_height: int, band: tuple[int, int, int, int]) -> tuple[Floats, float]:

@@ -19,7 +19,8 @@ from stream_text.pipeline.levels import boxes_of
 from stream_text.pipeline.search import Search
 from stream_text.pipeline.settings import Settings
 from stream_text.pipeline.workers import map_in_order
-from stream_text.reading.reader import THOROUGH, Reader, View, is_light_on_dark
+from stream_text.reading.polarity import is_light_on_dark
+from stream_text.reading.reader import THOROUGH, Reader, View
 from stream_text.reading.readings import Reading, vote
 from stream_text.tracking.schedule import Beat, Schedule
 from stream_text.tracks import Track

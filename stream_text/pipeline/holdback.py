@@ -1,6 +1,5 @@
 """One video's frames, in order: tracked at once, and held until the walk back and the reader have filled them in."""
 
-import itertools
 import math
 from collections import deque
 from collections.abc import Iterator
@@ -11,22 +10,24 @@ from stream_text.reading.readings import Reading
 from stream_text.tracking.history import History
 from stream_text.tracking.lines import Line, Sighting, Slot
 from stream_text.tracking.matching import overlapping
+from stream_text.tracking.ring import WALK_BACK
 from stream_text.tracking.roles import NEIGHBOURS, judged
 from stream_text.tracking.schedule import Beat
 from stream_text.tracking.spells import Order
-from stream_text.tracking.tracker import WALK_BACK, Tracker
+from stream_text.tracking.tracker import Tracker
 from stream_text.tracks import Track
 from stream_text.types import Detection, FrameResult
 
 READING_SECONDS = 0.25  # of the video: the start that a reading gets before anything waits for it
 MOST_HELD = 64
+CAPTION_CONTRAST, GLYPH_CONFIDENCE = 70, 0.85
 
 
 class HoldBack:
     def __init__(self, settings: Settings, order: Order | None) -> None:
         self._settings = settings
         self._reads = order is not None
-        self._tracker = Tracker(order, itertools.count(1))
+        self._tracker = Tracker(order, settings.map.least_score if settings.method == "auto" else 0)
         self._histories: dict[Line, History] = {}
         self._recent: deque[Track] = deque(maxlen=NEIGHBOURS)
         self._footage = math.inf, 0.0
@@ -65,7 +66,7 @@ class HoldBack:
         end = ring[0].frame.time if ring else frame.time + frame.duration
         for line, seen in slot.sightings.items():
             reading, history = seen.reading(frame.time + WALK_BACK, wait=True), self._histories.get(line)
-            if history or not self._reads or reading.is_legible or line.score >= self._settings.track.sure_score:
+            if history or self._is_text(line, seen, reading):
                 history = history or self._histories.setdefault(line, History(line, slot))
                 history.add(slot, seen, end)
                 kept[line] = seen, reading
@@ -78,6 +79,13 @@ class HoldBack:
             if line.last_index <= frame.index and line not in self._tracker.lines:
                 over.append(line)
         return self._result(slot, kept, self._tracks(frame.source, over) if over else ())
+
+    def _is_text(self, line: Line, seen: Sighting, reading: Reading) -> bool:
+        """A sure line stays even unread. A doubtful one must read, and a doubtful glyph must come up as captions do."""
+        if not self._reads or line.score >= self._settings.track.sure_score:
+            return True
+        is_caption = line.came_up_as_caption and seen.contrast > CAPTION_CONTRAST
+        return reading.is_legible and (len(reading.text) > 1 or (is_caption and reading.confidence > GLYPH_CONFIDENCE))
 
     def _result(
         self, slot: Slot, kept: dict[Line, tuple[Sighting, Reading]], ended: tuple[Track, ...] = ()

@@ -24,7 +24,11 @@ def parts(line: Detection, reading: Reading, level: Level) -> Iterator[Detection
     if level == "line" or line.strokes is None:
         yield line._replace(text=reading.text if reading.is_legible else None)
         return
-    found = part_quads(line.strokes, level)
+    along = quads.axes(float(quads.angles(line.quad)))[0]
+    spaces = [
+        line.quad[0] + glyph.place * along for glyph in reading.glyphs if glyph.char == " " and reading.is_legible
+    ]
+    found = part_quads(line.strokes, level, spaces)
     texts = shares(reading, found, line.quad, level) if reading.is_legible else [""] * len(found)
     for quad, text in zip(found, texts, strict=True):
         yield line._replace(quad=quad, strokes=None, text=text or None)

@@ -32,7 +32,9 @@ class Search:
         self._passes_measures = measures_gate(gate, settings.gate_keep, folder)
         self._map_gates = gate == "map"
         self._detector = named.get(settings.method)
-        self._map = ConfidenceMap(settings.map, folder) if self._map_gates or not self._detector else None
+        self._map = (
+            ConfidenceMap(settings.map, folder, settings.read) if self._map_gates or not self._detector else None
+        )
         self._router = Router(settings.router, wavelet, er)
 
     def __call__(self, frame: Frame) -> FrameResult:

@@ -1,18 +1,21 @@
 """Checking a reading against the ink that it came from."""
 
+import re
 import unicodedata
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
-from stream_text.imaging.arrays import Flags
+from stream_text.imaging.arrays import Flags, Ints
 from stream_text.imaging.labelling import components
 from stream_text.reading.readings import Glyph, Reading
 
 # How far from its middle a glyph may have ink, in line heights. The recogniser places glyphs only roughly.
 REACH, WIDE_REACH = 0.46, 0.75
 DASH_SPACE, WORD_SPACE, PHRASE_SPACE = 0.2, 0.3, 0.42
+WORDS_MAY_PART = re.compile("[a-zA-Z\u00c0-\u052f&>?!][a-zA-Z\u00c0-\u052f&<{(]|[a-zA-Z&]-")
+BAR_CHANCE = 0.88  # legible, but worth a look in the review
 DASHES = "-\u2013\u2014"
 
 
@@ -27,7 +30,8 @@ def checked(reading: Reading, ink: Flags, start: int, end: int) -> Reading:
         or glyph.char.isspace()
         or ((glyph.char == "一" or not glyph.char.isalnum()) and glyph.chance > 0.6)
     ]
-    glyphs = with_upright_bars(glyphs, ink[:, start:end], start)
+    for repair in with_lone_bar, with_inverted_exclamations:
+        glyphs = repair(glyphs, ink[:, start:end], start)
     glyphs = with_lost_spaces(glyphs, ink)
     columns = np.flatnonzero(ink[:, start:end].sum(0) > 0.12 * height) + start
     covered = np.zeros(len(columns), bool)
@@ -48,11 +52,11 @@ def with_lost_spaces(glyphs: list[Glyph], ink: Flags) -> list[Glyph]:
     spaced = glyphs[:1]
     for (before, after), gap in zip(pairwise(glyphs), widest, strict=True):
         least = np.inf
-        if before.char in DASHES and (len(spaced) == 1 or spaced[-2].char.isspace()):
+        if before.char in DASHES and after.char not in DASHES and (len(spaced) == 1 or spaced[-2].char.isspace()):
             least = DASH_SPACE
         elif is_ideograph(before) and is_ideograph(after):
             least = max(PHRASE_SPACE, 2.5 * usual)
-        elif (before.char + after.char).isalpha() and max(before.char, after.char) < "\u0590" and len(glyphs) > 4:
+        elif WORDS_MAY_PART.fullmatch(before.char + after.char) and len(glyphs) > 4:
             least = max(WORD_SPACE, 3 * usual) if gap < 0.9 * (after.place - before.place) / height else np.inf
         if gap > least and not after.char.isspace():
             spaced.append(Glyph(" ", 1.0, (before.place + after.place) / 2))
@@ -64,21 +68,30 @@ def is_ideograph(glyph: Glyph) -> bool:
     return "\u4e00" <= glyph.char <= "\u9fff"
 
 
-def with_upright_bars(glyphs: list[Glyph], ink: Flags, start: int) -> list[Glyph]:
-    """Two marks that the recogniser cannot tell: a lone "I", which has no context, and "¡", which it lacks."""
-    text = "".join(glyph.char for glyph in glyphs).strip()
-    if len(text) > 1 and "!" not in text:
+def bars(boxes: Ints, areas: Ints, height: int) -> Flags:
+    widths, heights = (boxes[:, 2:] - boxes[:, :2]).T
+    is_bar: Flags = (heights > 0.4 * height) & (widths < 0.42 * heights) & (areas > 0.72 * widths * heights)
+    return is_bar
+
+
+def with_lone_bar(glyphs: list[Glyph], ink: Flags, start: int) -> list[Glyph]:
+    """With no context, the recogniser takes a lone "I" for a 0, a 1, a dash or nothing."""
+    if ink.shape[1] > 1.2 * len(ink) or any(glyph.char in "!i" and glyph.chance > 0.9 for glyph in glyphs):
+        return glyphs
+    outside = components(np.pad(~ink, 1, constant_values=True))[0][1:-1, 1:-1] == 1
+    _, boxes, areas = components(~outside)  # on a light ground, only its outline shows
+    if not len(areas) or not bars(boxes, areas, len(ink))[areas.argmax()] or areas.max() < 0.75 * areas.sum():
+        return glyphs
+    return [Glyph("I", BAR_CHANCE, start + float(boxes[areas.argmax(), ::2].mean()))]
+
+
+def with_inverted_exclamations(glyphs: list[Glyph], ink: Flags, start: int) -> list[Glyph]:
+    """The recogniser lacks "¡". It is a dotted bar that descends, with no hook as "j" has."""
+    if not any(glyph.char == "!" for glyph in glyphs):
         return glyphs
     _, boxes, areas = components(ink)
     left, top, right, bottom = boxes.T
-    is_tall = bottom - top > 0.4 * len(ink)
-    is_bar = is_tall & (right - left < 0.3 * (bottom - top)) & (areas > 0.72 * (right - left) * (bottom - top))
-    if len(text) <= 1:
-        is_lone_bar = is_bar.any() and np.count_nonzero(areas > 0.15 * areas.max()) == 1
-        if is_lone_bar and text in "01Il|iO[]丨":
-            chance = max([0.85, *(glyph.chance for glyph in glyphs)])
-            return [Glyph("I", chance, start + float(left[is_bar][0] + right[is_bar][0]) / 2)]
-        return glyphs
+    is_tall, is_bar = bottom - top > 0.4 * len(ink), bars(boxes, areas, len(ink))
     for bar in np.flatnonzero(is_bar):
         is_dotted = ((bottom <= top[bar]) & (left < right[bar]) & (right > left[bar])).any()
         place = start + float(left[bar] + right[bar]) / 2
@@ -86,5 +99,5 @@ def with_upright_bars(glyphs: list[Glyph], ink: Flags, start: int) -> list[Glyph
         descends = bottom[bar] > np.percentile(bottom[is_tall], 40) + 0.08 * len(ink)
         if is_dotted and descends and not any(glyph.char in "j¡" for glyph in near):
             others = [glyph for glyph in glyphs if glyph not in near or glyph.char not in "i!"]
-            glyphs = sorted([*others, Glyph("¡", 0.9, place)], key=lambda glyph: glyph.place)
+            glyphs = sorted([*others, Glyph("¡", BAR_CHANCE, place)], key=lambda glyph: glyph.place)
     return glyphs

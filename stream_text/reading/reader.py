@@ -14,12 +14,12 @@ from stream_text.choices import Script
 from stream_text.imaging import quads
 from stream_text.imaging.arrays import Floats, Pixels
 from stream_text.imaging.colour import to_grey
-from stream_text.imaging.ridges import has_light_ink, inkiness, lit
-from stream_text.imaging.scaling import LONGEST_CROP, crop_line, fitted, sample
+from stream_text.imaging.ridges import inkiness, lit
+from stream_text.imaging.scaling import LONGEST_CROP, fitted, sample
 from stream_text.reading import marks, recogniser
 from stream_text.reading.readings import Reading, vote
 from stream_text.tracks import Picture
-from stream_text.types import Detection, Frame
+from stream_text.types import Frame
 
 MARGIN_ALONG = 0.9  # line heights: the detectors often leave out a leading dash or trailing dots
 # Narrow glyphs such as "ll" and "..." run together unless the line is drawn out.
@@ -43,15 +43,6 @@ class Read(NamedTuple):
     readings: list[Reading]
     """To vote on."""
     picture: Picture | None
-
-
-def is_light_on_dark(frame: Frame, box: Detection) -> bool:
-    if box.strokes is None:
-        return has_light_ink(crop_line(frame.luma, box.quad, 24))
-    mask = box.strokes.mask
-    grey = sample(frame.luma, box.strokes.quad, (mask.shape[1], mask.shape[0]))
-    beside = cv2.dilate(mask.view(np.uint8), np.ones((5, 5), np.uint8)).astype(bool) & ~mask
-    return bool(grey[mask].mean() > grey[beside].mean())
 
 
 def picture_of(view: View, rgb: Pixels) -> Picture:

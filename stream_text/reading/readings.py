@@ -12,6 +12,7 @@ SURE_CHANCE = 0.9
 LEAST_MEAN_CHANCE = 0.8
 # The recogniser passes over letters that it does not know, and is sure of the rest. Their ink gives it away.
 LEAST_COVERAGE, FULL_COVERAGE = 0.8, 0.93
+WORDLESS = re.compile(r"[?!\uff1f\uff01]+")
 LATIN_BESIDE_GREEK = re.compile("[a-zA-Z][\u03b1-\u03c9]|[\u03b1-\u03b2\u03b4-\u03bb\u03bd-\u03c9][a-zA-Z]{2}")
 
 
@@ -63,7 +64,7 @@ class Reading:
         return (
             self.mean_chance >= LEAST_MEAN_CHANCE
             and self.coverage >= LEAST_COVERAGE
-            and any(char.isalnum() for char in self.text)
+            and (any(char.isalnum() for char in self.text) or bool(WORDLESS.fullmatch(self.text)))
             and (min(self._chances) >= SURE_CHANCE or not LATIN_BESIDE_GREEK.search(self.text))
         )
 

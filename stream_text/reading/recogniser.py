@@ -61,9 +61,9 @@ class Recogniser:
             sureness = chances[np.arange(len(best)), best]
             places = left + (np.arange(len(best)) + 0.5) * step
             end = width
-            if left + LONGEST_PIECE < width:  # hand over in the middle of the widest gap near the end
-                blanks = np.convolve(chances[:, 0], np.ones(3), "same")
-                end = int(places[(blanks * (abs(places - left - LONGEST_PIECE + PIECE_OVERLAP) < 80)).argmax()])
+            if left + LONGEST_PIECE < width:  # hand over near the end: at a space, or else in the widest gap
+                blanks = np.convolve(chances[:, 0], np.ones(3), "same") + 3 * chances[:, -1]
+                end = int(places[(blanks * (abs(places - left - LONGEST_PIECE + PIECE_OVERLAP) < 80)).argmax()]) + 1
             for run in np.split(np.arange(len(best)), np.flatnonzero(np.diff(best)) + 1):
                 place = float(places[run].mean())
                 if best[run[0]] and start <= place < end:

@@ -96,7 +96,7 @@ class History:
 
     def behaviour(self) -> Behaviour:
         evidence, seconds = self.line.evidence, max(sum(run.seconds for run in self._runs), 1e-3)
-        moving = sum(run.moving for run in self._runs) / seconds
+        moving = float(sum(run.moving for run in self._runs) / seconds)
         speed = self.line.crawl_speed() if any(run.is_crawl for run in self._runs) else 0
         x, y = (self._travel / seconds).tolist()
         return Behaviour(
@@ -104,7 +104,7 @@ class History:
             velocity=(round(speed or x, 2), round(y, 2)),
             attached=round(evidence["attached"] / max(evidence["moves"], 1), 2),
             plated=round(evidence["plated"] / max(evidence["looks"], 1), 2),
-            laid_on=self._is_laid_on or evidence["popped"] > 0 or evidence["stood"] > evidence["looks"] / 2,
+            laid_on=bool(self._is_laid_on or evidence["popped"] or evidence["stood"] > evidence["looks"] / 2),
             slid_in=bool(self._slid_in and moving * seconds < LONGEST_SLIDE + REST),
         )
 

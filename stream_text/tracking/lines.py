@@ -97,6 +97,8 @@ class Line:
         """That of the spell before this one."""
         self.born = self.resized = self.last_seen = frame.time
         self.last_index = frame.index
+        self.came_up_as_caption = False
+        """Whether it was there all at once, and then stood still."""
         self.is_blinded = False
         """Whether every frame since it was last seen was a flash, or had a ground of its own tone."""
         self.is_dormant = False

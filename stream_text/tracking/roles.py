@@ -175,7 +175,7 @@ def of_still(figure: Figure, outlived: int) -> Role:
     if behaviour.slid_in or (figure.is_plated and figure.longest > LONGEST_CUE):
         return "lower-third"
     if figure.is_centred:
-        return "subtitle" if figure.size < 0.14 * min(track.width, track.height) else "title"
+        return "subtitle" if figure.size < 0.2 * min(track.width, track.height) else "title"
     block = [figure, *(other for other in companions if other.is_stacked_with(figure))]
     if any(line.is_speech for line in block) or (is_relay and 2 * sum(peer.is_speech for peer in peers) > len(peers)):
         return "subtitle"

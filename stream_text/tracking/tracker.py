@@ -1,8 +1,6 @@
 """The one ordered stage: carries lines from frame to frame, and takes in what each key frame found."""
 
 import itertools
-from collections import deque
-from collections.abc import Iterator
 from typing import Annotated
 
 import numpy as np
@@ -10,24 +8,24 @@ from msgspec import Meta
 
 from stream_text.imaging import quads
 from stream_text.imaging.arrays import Floats
-from stream_text.reading.reader import BRIEF, THOROUGH, View, is_light_on_dark
+from stream_text.reading.polarity import is_light_on_dark
+from stream_text.reading.reader import BRIEF, THOROUGH
+from stream_text.tracking import crawls, identity
 from stream_text.tracking.follower import TOLERANCE, Follower, State
-from stream_text.tracking.lines import Hold, Line, Sighting, Slot
-from stream_text.tracking.matching import extent, from_extent, is_in_row, overhang, overlapping
+from stream_text.tracking.identity import GROWTH, WORD_GAP
+from stream_text.tracking.lines import Hold, Line, Slot
+from stream_text.tracking.matching import is_in_row, overhang, overlapping
+from stream_text.tracking.ring import WALK_BACK, Ring
 from stream_text.tracking.spells import Order, Spell
-from stream_text.tracking.tape import Tape
 from stream_text.tuning import Share, Tuning
 from stream_text.types import Detection, Frame
 
 # Seconds.
-WALK_BACK = 0.5
 LONGEST_COVER, LONGEST_GLARE, LONGEST_MEMORY = 0.5, 2.5, 30
-SETTLED = 2.0
 # A dropout this short is no gap. The same word again after five frames is.
 BLINK_FRAMES, BLINK_SECONDS = 3, 0.15
-# Line heights.
-GROWTH, WORD_GAP, LEAST_REMAINDER = 0.4, 1.4, 1.5
 MOST_DORMANT = 64
+STEADY = 0.12  # line heights: a box that would move less stays as it is
 
 
 class TrackSettings(Tuning, frozen=True):
@@ -40,11 +38,13 @@ class TrackSettings(Tuning, frozen=True):
 class Tracker:
     """Fills in the sightings of each slot, and of the recent ones when a key frame shows that they missed some."""
 
-    def __init__(self, order: Order | None, ids: Iterator[int]) -> None:
-        self.ring: deque[Slot] = deque()
+    def __init__(self, order: Order | None, hint_score: float) -> None:
+        """A box under `hint_score` is only a hint of a glyph, and is read only if it comes up as a caption does."""
+        self._hint_score = hint_score
+        self.ring = Ring()
         self.lines: list[Line] = []
         self._order = order
-        self._ids = ids
+        self._ids = itertools.count(1)
 
     def step(self, slot: Slot) -> None:
         frame, previous = slot.frame, self.ring[-1].frame if self.ring else slot.frame
@@ -74,20 +74,21 @@ class Tracker:
             return
         sighting = line.sighting()
         is_blink = missed <= BLINK_FRAMES and frame.time - line.last_seen - seconds <= BLINK_SECONDS
-        if missed and (is_blink or line.is_blinded):
+        if missed and (line.is_blinded or (is_blink and sighting.state is State.SAME)):
             sighting = sighting._replace(resumes=True)
-            for earlier in itertools.takewhile(lambda s: s.frame.index > line.last_index, reversed(self.ring)):
-                earlier.sightings[line] = sighting._replace(state=State.CHANGED)
+            self.ring.bridge(line, sighting)
         slot.sightings[line] = sighting
         line.last_seen, line.last_index, line.is_blinded = frame.time, frame.index, False
 
     def _take_in(self, slot: Slot, boxes: list[Detection]) -> None:
+        for line in list(slot.sightings):
+            crawls.start_if_crawling(line, self.ring)
+            if line.tape and not line.speeds and line in slot.sightings:  # it has slid into place
+                self._start_spell(line, slot, self._hold(slot.frame, line.hold.box, line.hold.follower), is_kin=True)
         present = list(slot.sightings)
         followed = quads.as_quads([line.quad for line in present])
         matches: dict[Line, list[Detection]] = {line: [] for line in present}
         newcomers = []
-        for line in present:
-            self._note_crawl(line, slot)
         for box in sorted(boxes, key=lambda box: -float(quads.widths(box.quad))):
             owners = [present[n] for n in overlapping(box.quad, followed)]
             owners = owners or [line for line in present if line.tape and is_in_row(box.quad, line.quad, WORD_GAP)][:1]
@@ -119,23 +120,21 @@ class Tracker:
     def _update(self, line: Line, slot: Slot, boxes: list[Detection]) -> list[Detection]:
         """Bring the line up to date with the boxes that lie on it. Returns what is not part of it."""
         if line.tape:
-            self._extend_crawl(line, slot, boxes)
+            crawls.extend(line, self.ring, boxes)
             return []
         follower, box, is_same = line.hold.follower, boxes[0], line.hold.follower.state is State.SAME
         left, top, right, bottom = overhang(quads.as_quads([box.quad for box in boxes]), line.quad)
         if not is_in_row(box.quad, line.quad, 0) and top + bottom > 0 and is_same:
             return []  # the search ran two rows together
-        if max(left, right) > GROWTH and (rest := self._neighbours(line, slot, boxes)):
+        if max(left, right) > GROWTH and (rest := identity.neighbours(line, slot.frame, boxes)):
             if not is_same:
                 self._change(line, slot, line.hold.box)
             return rest
         if not is_same:
-            row = [other for other in boxes if is_in_row(other.quad, box.quad, WORD_GAP)]
-            whole = from_extent(extent(quads.as_quads([other.quad for other in row]), box.quad), box.quad)
-            self._change(line, slot, box._replace(quad=whole))
+            self._change(line, slot, identity.joined(boxes))
             return boxes[1:]
         if max(left, right) > GROWTH:
-            self._grow(line, slot, boxes)
+            self._change(line, slot, identity.grown(line, boxes))
             return []
         # One odd box must not move a steady line, so a smaller one has to come up again and again.
         is_misfit = (
@@ -146,32 +145,8 @@ class Tracker:
             self._change(line, slot, box)
             return boxes[1:]
         if follower.is_moving and len(boxes) == 1 and not is_misfit:
-            self._renew(line, slot, box)
+            self.ring.renew(line, box)
         return []
-
-    def _neighbours(self, line: Line, slot: Slot, boxes: list[Detection]) -> list[Detection]:
-        """What comes up beside a clock, or a line that has long stood alone such as a logo, is another line."""
-        follower = line.hold.follower
-        is_settled = follower.state is State.SAME and slot.frame.time - line.resized > SETTLED
-        if follower.is_moving or not (is_settled or (line.earlier_text and shows_figures(line))):
-            return []
-        left, top, right, bottom = extent(quads.as_quads([box.quad for box in boxes]), line.quad).tolist()
-        gap = 0.2 * line.height
-        ends = [(left, -gap), (float(quads.widths(line.quad)) + gap, right)]
-        return [
-            boxes[0]._replace(quad=from_extent([start, top, end, bottom], line.quad), strokes=None)
-            for start, end in ends
-            if end - start > LEAST_REMAINDER * line.height
-        ]
-
-    def _grow(self, line: Line, slot: Slot, boxes: list[Detection]) -> None:
-        found = extent(quads.as_quads([box.quad for box in boxes]), line.quad)
-        width, height = float(quads.widths(line.quad)), line.height
-        box = boxes[0]
-        if len(boxes) > 1 or overhang(box.quad, line.quad)[::2].min() < -GROWTH:
-            whole = [min(found[0], 0), min(found[1], 0), max(found[2], width), max(found[3], height)]
-            box = box._replace(quad=from_extent(whole, line.quad))
-        self._change(line, slot, box)
 
     def _change(self, line: Line, slot: Slot, box: Detection) -> None:
         """The line goes on with other strokes, which need reading."""
@@ -180,13 +155,16 @@ class Tracker:
         was_real = reading.text != line.earlier_text if reading.is_sure else follower.check.lost > 4 * TOLERANCE
         line.earlier_text, line.false_alarms = reading.text, 0 if was_real else line.false_alarms + 1
         follower.leniency = 1.5 ** min(max(line.false_alarms - 3, 0), 5)
-        self._start_spell(line, slot, self._hold(slot.frame, box, follower), is_kin=follower.check.lost <= TOLERANCE)
+        is_kin = follower.check.lost <= TOLERANCE
+        if not line.misfits and abs(overhang(box.quad, line.quad)).max() < (GROWTH if is_kin else STEADY):
+            box = box._replace(quad=line.quad)
+        self._start_spell(line, slot, self._hold(slot.frame, box, follower), is_kin)
 
     def _begin(self, slot: Slot, box: Detection) -> None:
         hold = self._hold(slot.frame, box, None)
         absent = [line for line in self.lines if line not in slot.sightings]
         there = [absent[n] for n in overlapping(box.quad, [line.quad for line in absent])]
-        line = next((line for line in reversed(there) if self._returns_as(line, slot.frame, box)), None)
+        line = next((line for line in reversed(there) if identity.is_back(line, slot.frame, box)), None)
         for other in there:
             other.is_dormant = other is not line
         if line:
@@ -195,15 +173,6 @@ class Tracker:
         else:
             self.lines.append(line := Line(next(self._ids), hold, slot.frame))
         self._start_spell(line, slot, hold, is_kin=False)
-
-    def _returns_as(self, line: Line, frame: Frame, box: Detection) -> bool:
-        """Whether a line that was lost is back: with its own strokes, or as the next figures of a clock or a score."""
-        if (misfit := abs(overhang(box.quad, line.quad)).max()) > 1 or line.tape:
-            return False
-        # A translucent mark looks different on each ground, but keeps its place.
-        if line.hold.follower.is_back_in(frame) or (misfit < GROWTH and line.last_seen - line.born > 2 * SETTLED):
-            return True
-        return frame.time - line.last_seen <= WALK_BACK and shows_figures(line)
 
     def _hold(self, frame: Frame, box: Detection, like: Follower | None) -> Hold:
         is_light = like.pattern.is_light if like and like.state is State.SAME else is_light_on_dark(frame, box)
@@ -216,12 +185,12 @@ class Tracker:
             line.resized = frame.time
         line.hold, line.spell, line.tape, line.misfits = hold, Spell(is_kin), None, 0
         line.last_seen, line.last_index = frame.time, frame.index
-        self._place(line, slot, line.sighting())
-        walked = self._walk_back(line, was_same)
+        self.ring.place(line, slot, line.sighting())
+        walked = self.ring.walk_back(line, was_same)
         line.born = min([line.born, *(earlier.frame.time for earlier, _ in walked)])
         line.spell.is_cut_off = hold.follower.is_moving and runs_over_edge(line.quad, frame)
-        self._note_crawl(line, slot)
-        if self._order and not line.tape:
+        crawls.start_if_crawling(line, self.ring)
+        if self._order and not line.tape and self._is_worth_reading(line):
             others = [(s.contrast, e.frame, s.box.quad) for e, s in walked if s.state is State.SAME][::-1]
             views = [line.view(frame)]
             if others and not hold.follower.is_moving:
@@ -231,90 +200,16 @@ class Tracker:
             is_passing = hold.follower.is_moving or line.false_alarms > 2
             line.spell.request(self._order, views, frame.time, BRIEF if is_passing else THOROUGH)
 
-    def _walk_back(self, line: Line, was_same: bool) -> list[tuple[Slot, Sighting]]:
-        """Carry a new spell back through the ring to its first frame. `was_same`: the old strokes are still there."""
-        key, ahead = self.ring[-1], line.hold.follower
-        back = Hold(key.frame, line.hold.box, ahead.pattern.is_light, ahead, direction=-1)
-        walked: list[tuple[Slot, Sighting]] = []
-        later, is_past_key = key.frame, False
-        for slot in itertools.islice(reversed(self.ring), 1, None):
-            if (
-                is_past_key and key.frame.time - slot.frame.time > WALK_BACK
-            ) or slot.frame.luma.shape != later.luma.shape:
-                break
-            if (state := back.follower.follow(slot.frame)) is State.GONE:
-                line.evidence.update(popped=not back.follower.moves and not self._is_near_cut(later))
-                break
-            lines = list(slot.sightings)
-            rivals = [lines[n] for n in overlapping(back.box.quad, [s.box.quad for s in slot.sightings.values()])]
-            if any(slot.sightings[r].state is State.SAME for r in rivals) and not (was_same and state is State.SAME):
-                break
-            if line.hits == 1 and len(walked) < 4:
-                line.note_step(-back.follower.step, later.time - slot.frame.time)
-                if not walked:
-                    ahead.step = -back.follower.step
-                ahead.moves = back.follower.moves
-            walked.append((slot, back.sighting(line.spell)))
-            self._place(line, *walked[-1])
-            later, is_past_key = slot.frame, is_past_key or slot.beat.is_key
-        return walked
-
-    def _is_near_cut(self, frame: Frame) -> bool:
-        return any(slot.beat.is_cut for slot in self.ring if abs(slot.frame.index - frame.index) <= 1)
-
-    def _place(self, line: Line, slot: Slot, sighting: Sighting) -> None:
-        """Put the line in the slot, in place of any others that it covers."""
-        others = [other for other in slot.sightings if other is not line]
-        for n in overlapping(sighting.box.quad, [slot.sightings[other].box.quad for other in others], least=0.6):
-            del slot.sightings[others[n]]
-            others[n].is_dormant |= slot is self.ring[-1]
-        slot.sightings[line] = sighting
-
-    def _renew(self, line: Line, slot: Slot, box: Detection) -> None:
-        """Take a moving line's new box and look, with the same text. The frames since the last key ease into it."""
-        correction, follower = box.quad - line.quad, line.hold.follower
-        line.hold = Hold(slot.frame, box, follower.pattern.is_light, follower)
-        recent = itertools.islice(reversed(self.ring), 1, None)
-        since = list(itertools.takewhile(lambda s: not s.beat.is_key and line in s.sightings, recent))
-        for back, earlier in enumerate(since, 1):
-            seen = earlier.sightings[line]
-            eased = seen.box.quad + correction * np.float32(1 - back / (len(since) + 1))
-            earlier.sightings[line] = seen._replace(box=seen.box._replace(quad=eased))
-        slot.sightings[line] = line.sighting()
-
-    def _note_crawl(self, line: Line, slot: Slot) -> None:
-        speed = line.crawl_speed()
-        if speed and not line.tape and line.evidence["attached"] <= line.evidence["moves"] / 2:
-            line.tape = Tape(speed < 0, line.height)
-            here = float(line.quad[0, 0])
-            for earlier in self.ring:
-                if (seen := earlier.sightings.get(line)) and seen.spell is line.spell:
-                    earlier.sightings[line] = seen._replace(tape=line.tape, travel=float(seen.box.quad[0, 0]) - here)
-        elif line.tape and not line.speeds:  # it has slid into place
-            self._start_spell(line, slot, self._hold(slot.frame, line.hold.box, line.hold.follower), is_kin=True)
-
-    def _extend_crawl(self, line: Line, slot: Slot, boxes: list[Detection]) -> None:
-        """A crawl reaches as far as the search sees it, but never into the headline before or after."""
-        left, top, right, bottom = extent(quads.as_quads([box.quad for box in boxes]), line.quad).tolist()
-        for other in slot.sightings:
-            if other is not line and is_in_row(other.quad, line.quad, np.inf):
-                start, _, end, _ = extent(other.quad, line.quad).tolist()
-                if start + end > quads.widths(line.quad):
-                    right = min(right, start - line.height / 2)
-                else:
-                    left = max(left, end + line.height / 2)
-        if bottom - top > 1.6 * line.height:
-            top, bottom = 0, line.height
-        if right - left > line.height / 2:
-            self._renew(line, slot, boxes[0]._replace(quad=from_extent([left, top, right, bottom], line.quad)))
+    def _is_worth_reading(self, line: Line) -> bool:
+        return line.score >= self._hint_score or line.came_up_as_caption
 
     def _attend(self, line: Line, slot: Slot) -> None:
         """Order the readings that are due, and gather evidence for the line's role."""
         frame, spell, follower = slot.frame, line.spell, line.hold.follower
-        view: View = line.view(frame)
+        view = line.view(frame)
         if line.tape:
             line.tape.advance(view, self._order)
-        elif self._order and follower.state is State.SAME:
+        elif self._order and follower.state is State.SAME and self._is_worth_reading(line):
             if spell.is_cut_off and not runs_over_edge(line.quad, frame) and not line.misses:
                 spell.start_afresh()
             if not spell.requests or (
@@ -322,13 +217,7 @@ class Tracker:
             ):
                 spell.request(self._order, [view], frame.time, BRIEF)
         if line.hits <= 4 or line.hits % 4 == 0:
-            shot = itertools.takewhile(lambda s: not s.beat.is_cut and line in s.sightings, reversed(self.ring))
-            earlier = list(itertools.islice(shot, 1, 5))[-1:]
-            if earlier and follower.moves:  # a renewed box has other corners, so the move is taken from the flow
-                back = frame.index - earlier[0].frame.index
-                line.look_around(frame, (earlier[0].frame, line.quad - back * follower.step))
-            else:
-                line.look_around(frame, (earlier[0].frame, line.quad) if earlier else None)
+            line.look_around(frame, self.ring.a_moment_ago(line))
 
     def _forget(self, now: float) -> None:
         """A lost line is remembered for as long as it had been there, so a logo outlives a scene that hides it."""
@@ -339,11 +228,6 @@ class Tracker:
         ]
         kept = set(sorted(dormant, key=lambda line: line.born)[:MOST_DORMANT])
         self.lines = [line for line in self.lines if not line.is_dormant or line in kept]
-
-
-def shows_figures(line: Line) -> bool:
-    text = line.spell.reading().text
-    return 2 * sum(char.isdigit() for char in text) > len(text)
 
 
 def runs_over_edge(quad: Floats, frame: Frame) -> bool:

@@ -50,7 +50,7 @@ def test_the_same_word_twice_five_frames_apart(cues):
 
 @pytest.mark.parametrize("gap", [0, 7])
 def test_the_shortest_lines_for_eight_frames_each(cues, gap):
-    texts = [Text(text, 3 + n * (8 + gap), 11 + n * (8 + gap)) for n, text in enumerate(["I", "OK?", "好"])]
+    texts = [Text(text, 3 + n * (8 + gap), 11 + n * (8 + gap)) for n, text in enumerate(["I", "OK?", "中"])]
     assert cues(texts, 46) == as_written(texts)
 
 
@@ -218,5 +218,5 @@ def test_a_ticker_gives_whole_headlines_once_a_pass(cues, separator):
 
 
 def test_a_script_that_the_reader_lacks_keeps_its_times(cues):
-    texts = [Text("Мы уходим до рассвета", 2, 16), Text("Привет, как дела?", 18, 32), Text("Нет.", 34, 48)]  # noqa: RUF001
+    texts = [Text("Мы уходим до рассвета", 2, 16), Text("Привет, как дела?", 18, 32), Text("Нет.", 34, 48)]
     assert cues(texts, 50) == [(None, 2, 16), (None, 18, 32), (None, 34, 48)]

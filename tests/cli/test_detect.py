@@ -30,7 +30,7 @@ def test_a_pipe_gets_a_row_for_every_frame():
     assert first == {"source": "clip.mkv", "frame": 0, "time": 0, "width": 320, "height": 180, "text_frame": True}
     assert iou(box.pop("quad"), lettering()[1]) > 0.65
     assert 0.7 < box.pop("score") <= 1
-    assert box == {"route": "wavelet", "track": None, "text": None}
+    assert box == {"route": "wavelet", "track": 1, "text": "Harbour closed"}
     assert last == first | {"frame": 2, "time": 0.08, "text_frame": False, "boxes": []}
     assert "Text in 2 frames: 2 boxes" in done.stderr
 

@@ -1,3 +1,5 @@
+from functools import partial
+
 import cv2
 import numpy as np
 import pytest
@@ -5,6 +7,7 @@ from support import SAMPLES, iou, lettering, matches, parse_rows, smooth_noise
 
 import stream_text as st
 
+detect = partial(st.detect, read=False)
 METHODS = ["auto", "wavelet", "er"]
 
 
@@ -14,7 +17,7 @@ METHODS = ["auto", "wavelet", "er"]
 )
 def test_a_caption_gets_one_tight_box(method, style):
     picture, quad = lettering(size=(640, 360), **style)
-    (line,) = st.detect(picture, method=method)
+    (line,) = detect(picture, method=method)
     assert iou(line.quad, quad) > 0.65
     assert line.route == ("er" if method == "er" else "wavelet")
 
@@ -23,7 +26,7 @@ def test_a_caption_gets_one_tight_box(method, style):
 @pytest.mark.parametrize("degrees", [-90, -60, -25, 10, 45, 70])
 def test_a_tilted_line_goes_to_er_with_its_own_corners(method, degrees):
     picture, quad = lettering(size=(480, 480), font_size=40, degrees=degrees)
-    (line,) = st.detect(picture, method=method)
+    (line,) = detect(picture, method=method)
     assert line.route == "er"
     assert line.quad == pytest.approx(quad, abs=9)
 
@@ -32,7 +35,7 @@ def test_a_tilted_line_goes_to_er_with_its_own_corners(method, degrees):
 @pytest.mark.parametrize(("level", "count"), [("line", 1), ("word", 3), ("char", 13)])
 def test_levels(method, level, count):
     picture, quad = lettering("Dinner is ready", (640, 360), 40)
-    found = st.detect(picture, method=method, level=level)
+    found = detect(picture, method=method, level=level)
     assert len(found) == count
     assert (np.diff(found.xyxy[:, 0]) > 0).all()
     assert (found.xyxy[0, 0], found.xyxy[-1, 2]) == pytest.approx(quad[:2, 0], abs=8)
@@ -42,7 +45,7 @@ def test_levels(method, level, count):
 @pytest.mark.parametrize("outline", [0, 2])
 def test_strokes_lie_on_the_fill(method, outline):
     picture = lettering(size=(640, 360), font_size=44, paper=110, outline=outline)[0]
-    strokes = st.detect(picture, method=method).strokes[0]
+    strokes = detect(picture, method=method).strokes[0]
     height, width = strokes.mask.shape
     back = cv2.getAffineTransform(np.float32([[0, 0], [width, 0], [width, height]]) - 0.5, strokes.quad[:3] - 0.5)
     found = cv2.warpAffine(strokes.mask.astype(np.float32), back, (640, 360)) > 0.5
@@ -53,15 +56,15 @@ def test_strokes_lie_on_the_fill(method, outline):
 def test_er_follows_text_from_light_into_shade():
     picture, quad = lettering("Harbour closed today", (640, 360), 48, ink=60, paper=250)
     shaded = (picture * np.linspace(0.1, 1, 640)[:, None]).astype(np.uint8)
-    (line,) = st.detect(shaded)
+    (line,) = detect(shaded)
     assert iou(line.quad, quad) > 0.7
-    assert len(st.detect(shaded, level="word")) == 3
+    assert len(detect(shaded, level="word")) == 3
 
 
 def test_er_finds_text_that_differs_only_in_colour():
     picture, quad = lettering(size=(640, 360), font_size=48, paper=0)
     red_on_grey = (76 + picture / 255 * (np.array([255, 0, 0]) - 76)).astype(np.uint8)
-    assert matches([quad], st.detect(red_on_grey, color="rgb", method="er").quads) == 1
+    assert matches([quad], detect(red_on_grey, color="rgb", method="er").quads) == 1
 
 
 @pytest.mark.parametrize(
@@ -70,14 +73,14 @@ def test_er_finds_text_that_differs_only_in_colour():
 )
 def test_sizes_of_picture_and_text(size, font_size):
     picture, quad = lettering(size=size, font_size=font_size)
-    (line,) = st.detect(picture)
+    (line,) = detect(picture)
     assert iou(line.quad, quad) > 0.55
 
 
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("shape", [(1, 1), (1, 700), (700, 1), (2, 2), (3, 5000), (33, 17), (360, 640)])
 def test_flat_pictures_of_any_shape_hold_no_text(method, shape):
-    assert not st.detect(np.full(shape, 90, np.uint8), method=method, gate="none")
+    assert not detect(np.full(shape, 90, np.uint8), method=method, gate="none")
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -87,13 +90,13 @@ def test_boxes_stay_inside_the_picture(rng, method):
     )
     left, top = rng.integers(20, 140), rng.integers(50, 90)
     cut = picture[top : top + rng.integers(10, 80), left : left + rng.integers(20, 170)]
-    found = st.detect(cut, method=method, level=str(rng.choice(["line", "word", "char"])))
+    found = detect(cut, method=method, level=str(rng.choice(["line", "word", "char"])))
     assert ((found.quads >= 0) & (found.quads <= cut.shape[::-1])).all()
     assert ((found.scores >= 0) & (found.scores <= 1)).all()
 
 
 def test_scenery_gets_no_box():
-    assert not st.detect(cv2.imread(str(SAMPLES / "signs.jpg"))[:340])
+    assert not detect(cv2.imread(str(SAMPLES / "signs.jpg"))[:340])
 
 
 def test_the_samples_match_their_truth():

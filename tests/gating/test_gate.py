@@ -43,7 +43,7 @@ def test_printed_rule_needs_max_min_and_all_three_rules():
     [("map", False, True), ("fitted", False, True), ("thesis", False, False), ("none", True, True)],
 )
 def test_what_each_gate_passes(gate, blank, caption):
-    pipeline = st.Pipeline(gate=gate)
+    pipeline = st.Pipeline(gate=gate, every=1, read=False)
     assert pipeline.push(np.zeros((180, 320), np.uint8)).text_frame == blank
     result = pipeline.push(lettering()[0])
     assert (result.text_frame, len(result.detections)) == (caption, int(caption))

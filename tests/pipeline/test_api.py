@@ -63,7 +63,7 @@ def test_draw_leaves_the_picture_alone_and_marks_only_the_box():
 
 
 def test_push_copies_and_counts_until_flush():
-    pipeline, buffer = st.Pipeline(), lettering()[0]
+    pipeline, buffer = st.Pipeline(every=1), lettering()[0]
     first = pipeline.push(buffer, 1.5, color="rgb")
     buffer[:] = 0
     second = pipeline.push(buffer, 1.6)
