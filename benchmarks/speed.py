@@ -1,9 +1,9 @@
-"""Time stream-text as users meet it, beside another detector in the same run. For Linux.
+"""Time stream-text as users meet it, beside other tools in the same run. For Linux.
 
-    python benchmarks/speed.py VIDEO... [--peer 'COMMAND {input} {output}']
+    python benchmarks/speed.py VIDEO... [--runs N] [--peer NAME 'COMMAND {input} {output}']...
 
-The peer writes a line for each frame to {output}. If its last printed line is JSON with "fps", that
-figure is used, so that it may leave its own start-up out; stream-text's always includes start-up.
+If a peer's last printed line is JSON with "fps", that figure is used, so that it may leave its own
+start-up out; stream-text's always includes start-up.
 """
 
 import argparse
@@ -20,10 +20,12 @@ from pathlib import Path
 
 SAMPLE = Path(__file__).parent.parent / "samples/news.mp4"
 COMMAND = [sys.executable, "-m", "stream_text"]
-API = """import sys, stream_text as st
-with open(sys.argv[2], "w") as rows:
-    for result in st.Pipeline().open(sys.argv[1]):
-        print(len(result.detections), file=rows)"""
+OPEN = "import sys, stream_text as st; sum(1 for _ in st.Pipeline().open(sys.argv[1]))"
+PUSH = """import sys, av, stream_text as st
+pipeline = st.Pipeline()
+for frame in av.open(sys.argv[1]).decode(video=0):
+    pipeline.push(frame.to_ndarray(format="bgr24"), frame.time)
+pipeline.flush()"""
 
 
 def measure(command):
@@ -50,7 +52,8 @@ def first_row_and_stop(overlay):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("videos", nargs="*", default=[SAMPLE])
-    parser.add_argument("--peer")
+    parser.add_argument("--peer", nargs=2, action="append", default=[], metavar=("NAME", "COMMAND"))
+    parser.add_argument("--runs", type=int, default=1, help="the median is shown")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         rows, overlay = Path(folder, "rows.jsonl"), Path(folder, "seen.mp4")
@@ -60,19 +63,28 @@ def main():
         print(f"--help {usage:.2f} s, first row {first_row:.2f} s, Ctrl-C {stop:.2f} s")
 
         for video in arguments.videos:
+            detect = [*COMMAND, "detect", video, "-qo", rows]
             commands = {
-                "detect": [*COMMAND, "detect", video, "-qo", rows],
-                "with overlay": [*COMMAND, "detect", video, "-qo", rows, "--overlay", overlay],
-                "Pipeline.open": [sys.executable, "-c", API, video, rows],
+                "detect": detect,
+                "detect --overlay": [*detect, "--overlay", overlay],
+                "detect --no-read --every 1": [*detect, "--no-read", "--every", "1"],
+                "captions": [*COMMAND, "captions", video, "-qo", Path(folder, "cues.srt"), "--overwrite"],
+                "Pipeline.open": [sys.executable, "-c", OPEN, video],
+                "Pipeline.push": [sys.executable, "-c", PUSH, video],
             }
-            if arguments.peer:
-                commands["peer"] = [word.format(input=video, output=rows) for word in shlex.split(arguments.peer)]
-            for name, command in commands.items():
-                seconds, megabytes, printed = measure(command)
-                rate = len(rows.read_bytes().splitlines()) / seconds
-                if '"fps"' in printed:
-                    rate = json.loads(printed.splitlines()[-1])["fps"]
-                print(f"{Path(video).name:24} {name:14} {rate:6.1f} frames/s {megabytes:5.0f} MB", flush=True)
+            for name, command in arguments.peer:
+                commands[name] = [
+                    word.format(input=video, output=Path(folder, "peer")) for word in shlex.split(command)
+                ]
+            runs = [[measure(command) for command in commands.values()] for _ in range(arguments.runs)]
+            frames = len(rows.read_bytes().splitlines())
+            for name, results in zip(commands, zip(*runs, strict=True), strict=True):
+                rate = statistics.median(
+                    json.loads(printed.splitlines()[-1])["fps"] if '"fps"' in printed else frames / seconds
+                    for seconds, _, printed in results
+                )
+                megabytes = max(result[1] for result in results)
+                print(f"{Path(video).name:24} {name:28} {rate:6.1f} frames/s {megabytes:5.0f} MB", flush=True)
 
 
 if __name__ == "__main__":
