@@ -31,8 +31,6 @@ class Appearance(Struct, frozen=True, omit_defaults=True):
     quad: Corners
     best_time: Seconds
     """The time of the frame that it was read in."""
-    rose_at: Seconds | None = None
-    """When it first moved up a row, as roll-up captions do."""
     picture: Picture | None = None
 
 
@@ -50,6 +48,8 @@ class Behaviour(Struct, frozen=True):
     laid_on: bool
     """Whether it came or went in mid-shot, or stood through a cut or a moving background."""
     slid_in: bool
+    rose: bool
+    """Whether it stood, and then moved up, as roll-up captions do."""
 
 
 class Track(Struct, frozen=True):

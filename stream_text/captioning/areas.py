@@ -1,7 +1,7 @@
 """Parts of the picture, as `--region` and `--ignore` name them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -19,7 +19,9 @@ class Area:
 
     @classmethod
     def of(cls, given: AreaLike) -> "Area":
-        parts = given.split(",") if isinstance(given, str) else map(str, given)
+        parts = (
+            given.split(",") if isinstance(given, str) else map(str, given if isinstance(given, Iterable) else [given])
+        )
         found = [LENGTH.fullmatch(part) for part in parts]
         lengths = tuple((float(length[1]), bool(length[2])) for length in found if length)
         if (

@@ -51,6 +51,14 @@ def format_of(path: Path) -> str:
     return name
 
 
+def roles_named(names: Iterable[str]) -> tuple[Role, ...]:
+    """Each name may be a list with commas, or "all"."""
+    named = dict.fromkeys(role.strip() for name in names for role in name.split(","))
+    if unknown := set(named) - {*get_args(Role), "all"}:
+        raise SettingsError(f"a role is one of {', '.join(get_args(Role))} or all, not {unknown.pop()}")
+    return tuple(role for role in get_args(Role) if role in named or "all" in named)
+
+
 def refuse_existing(path: Path, overwrite: bool) -> None:
     if os.path.isfile(path) and not overwrite:
         raise OutputError(f"{path}: already exists, and may have been proofread; replace it with --overwrite")
@@ -66,8 +74,6 @@ class Choice:
     ignored: Sequence[Area] = ()
 
     def __post_init__(self) -> None:
-        if unknown := set(self.roles) - set(get_args(Role)):
-            raise SettingsError(f"a role is one of {', '.join(get_args(Role))}, not {unknown.pop()}")
         if not 0 <= self.start < self.end or not math.isfinite(self.offset):
             raise SettingsError("the start must be 0 or later, the end after it, and the offset finite")
 

@@ -7,15 +7,14 @@ from itertools import pairwise
 import msgspec.structs
 
 from stream_text.choices import Role
-from stream_text.tracking.history import bare, is_part
+from stream_text.tracking.runs import bare, is_revealed
 from stream_text.tracks import Appearance, Track
 
 UNREAD = "[unread]"
 DOUBTFUL_CONFIDENCE = 0.9
 # Seconds. The lines of a graphic are often animated one after another.
 TOGETHER: dict[Role, float] = {"subtitle": 0.2, "lower-third": 0.7, "title": 0.3}
-ADJOINING = 0.09
-WORD_SECONDS = 0.8
+NO_GAP, ADJOINING, LONGEST_ROLL = 0.01, 0.09, 0.4
 BEHIND = 16  # lines to look back over
 
 
@@ -73,48 +72,58 @@ def cues_of(tracks: Iterable[Track]) -> list[Cue]:
             size = track.width, track.height
             cues += [Cue(source, track.role, line.start, line.end, size, ((line,),)) for line in track.appearances]
     for (role, width, height), lines in still.items():
-        lines = each_once(sorted(lines, key=lambda line: line.start), rolls_up=role == "subtitle")
-        for block in blocks(lines, TOGETHER[role]):
-            shown = (Cue(source, role, start, end, (width, height), rows) for start, end, rows in screens(block, role))
-            cues += without_repeats(shown)
-    return sorted(cues, key=lambda cue: (cue.start, cue.box[1]))
+        lines = joined(sorted(lines, key=lambda line: line.start))
+        for block in blocks(without_rolled_up(lines) if role == "subtitle" else lines, TOGETHER[role]):
+            cues += (Cue(source, role, start, end, (width, height), rows) for start, end, rows in screens(block, role))
+    # A ticker's headlines can come in at once, at the start, and then leave in order.
+    return without_repeats(sorted(cues, key=lambda cue: (cue.start, cue.end if cue.role == "ticker" else cue.box[1])))
 
 
-def each_once(lines: list[Appearance], rolls_up: bool) -> list[Appearance]:
-    """Join what the tracker took for two lines: one that jumped up a row, or that was centred anew as it grew."""
+def rise(before: Appearance, line: Appearance) -> float:
+    """In line heights."""
+    (_, top, _, bottom), (_, new_top, _, new_bottom) = box_of(before), box_of(line)
+    return (top + bottom - new_top - new_bottom) / 2 / max(bottom - top, 1)
+
+
+def joined(lines: list[Appearance]) -> list[Appearance]:
+    """A line that is centred anew as it grows is one line, though the tracker sees several."""
     kept: list[Appearance] = []
-    ends: list[float] = []
     for line in lines:
-        latest = range(len(kept) - 1, max(len(kept) - BEHIND, 0) - 1, -1)
-        follows = (n for n in latest if abs(line.start - ends[n]) < ADJOINING and kept[n].text and line.text)
-        for n in follows:
+        for n in reversed(range(max(len(kept) - BEHIND, 0), len(kept))):
             before = kept[n]
-            (_, top, _, bottom), (_, new_top, _, new_bottom) = box_of(before), box_of(line)
-            rise, old, new = (
-                (top + bottom - new_top - new_bottom) / 2 / (bottom - top),
-                str(before.text),
-                str(line.text),
-            )
-            if 0.6 < rise < 4.5 and bare(old) == bare(new) and rolls_up:
-                kept[n] = msgspec.structs.replace(before, rose_at=before.rose_at or before.end)
-            elif abs(rise) < 0.4 and (old == new or is_revealed(before, line, ends[n])):
-                kept[n] = msgspec.structs.replace(line, start=before.start, best_time=line.start)
-            else:
-                continue
-            ends[n] = line.end
-            break
+            if before.text and line.text and abs(line.start - before.end) < ADJOINING and abs(rise(before, line)) < 0.4:
+                left, top, _, bottom = box_of(line)
+                is_in_place = abs(box_of(before)[0] - left) < 0.4 * (bottom - top)
+                if is_revealed(before.text, before.end - before.best_time, line.text, is_in_place):
+                    kept[n] = msgspec.structs.replace(line, start=before.start, best_time=line.start)
+                    break
         else:
             kept.append(line)
-            ends.append(line.end)
-    return [msgspec.structs.replace(line, end=line.rose_at) if rolls_up and line.rose_at else line for line in kept]
+    return kept
 
 
-def is_revealed(before: Appearance, line: Appearance, end: float) -> bool:
-    """Whether `line` is `before` with words added: in place, or so soon that `before` was no cue of its own."""
-    old, new = str(before.text), str(line.text)
-    is_in_place = abs(box_of(before)[0] - box_of(line)[0]) < 0.4 * (box_of(line)[3] - box_of(line)[1])
-    is_soon = end - before.best_time < WORD_SECONDS and old[-1] not in ".?!"
-    return len(new) > len(old) and (is_in_place or is_soon) and is_part(old, new) and bare(new)[:1] == bare(old)[:1]
+def without_rolled_up(lines: list[Appearance]) -> list[Appearance]:
+    """Roll-up captions show each line again, a row higher, while a new one takes its place."""
+    risen: dict[int, int] = {}
+    for n, line in enumerate(lines):
+        for m in range(max(n - BEHIND, 0), n):
+            is_same = bare(lines[m].text or "") == bare(line.text or "")
+            if is_same and abs(line.start - lines[m].end) < LONGEST_ROLL and 0.6 < rise(lines[m], line) < 4.5:
+                risen[n] = m
+    rolled = set()
+    for n, m in risen.items():
+        line, near = lines[n], range(max(n - BEHIND, 0), min(n + BEHIND, len(lines)))
+        newcomers = [
+            lines[k] for k in near if -LONGEST_ROLL < lines[k].start - line.start < 2 and rise(lines[k], line) > 0.6
+        ]
+        # Two cues may share a line by chance, but not again and again, and not ranged left.
+        is_habit = any(k in risen and 0 < abs(lines[k].start - line.start) < 15 for k in near)
+        is_ranged = any(
+            abs(box_of(other)[0] - box_of(line)[0]) < 0.3 * (box_of(line)[3] - box_of(line)[1]) for other in newcomers
+        )
+        if any(other is not lines[m] for other in newcomers) and (is_habit or is_ranged):
+            rolled.add(n)
+    return [line for n, line in enumerate(lines) if n not in rolled]
 
 
 def blocks(lines: list[Appearance], together: float) -> list[list[Appearance]]:
@@ -175,11 +184,15 @@ def in_rows(lines: list[Appearance]) -> tuple[tuple[Appearance, ...], ...]:
 
 
 def without_repeats(cues: Iterable[Cue]) -> list[Cue]:
-    """One line of a cue may be lost for a moment while the other stays."""
+    """A cue goes on while one of its lines is lost for a moment, while it moves, and through a change of size."""
     kept: list[Cue] = []
     for cue in cues:
-        if kept and cue.text and cue.text == kept[-1].text and cue.start - kept[-1].end < ADJOINING:
-            kept[-1] = replace(kept[-1], end=cue.end)
+        for n in reversed(range(max(len(kept) - BEHIND, 0), len(kept))):
+            before = kept[n]
+            is_same = cue.role in TOGETHER and cue.text and (cue.text, cue.role) == (before.text, before.role)
+            if is_same and abs(cue.start - before.end) < NO_GAP:
+                kept[n] = replace(before, end=cue.end)
+                break
         else:
             kept.append(cue)
     return kept

@@ -2,12 +2,14 @@
 
 import html
 import json
+import math
 import re
 from collections.abc import Callable, Sequence
 
 import pysubs2
 
-from stream_text.captioning.cues import UNREAD, Cue, box_of
+from stream_text.captioning.cues import UNREAD, Cue
+from stream_text.tracking.figures import span_of
 
 # SubRip and ASS have no escapes that all players know. Full-width forms look the same, and NFKC turns them back.
 FULL_WIDTH = {code: code + 0xFEE0 for code in range(0x21, 0x7F)}
@@ -52,7 +54,7 @@ def ass(cues: Sequence[Cue]) -> str:
     for cue in cues:
         left, top, right, bottom = cue.box
         across, down = width / cue.size[0], height / cue.size[1]
-        size = max(min(box[2] - box[0], box[3] - box[1]) for box in map(box_of, cue.lines)) * down
+        size = max(math.dist(*line.quad[::3]) / span_of(line.text) for line in cue.lines) * down
         place = rf"{{\an5\pos({(left + right) / 2 * across:.0f},{(top + bottom) / 2 * down:.0f})\fs{size:.0f}}}"
         text = widened(ASS_MARKUP, shown_text(cue)).replace("\n", r"\N")
         file.append(pysubs2.SSAEvent(round(cue.start * 1000), round(cue.end * 1000), place + text, name=cue.role))

@@ -13,7 +13,7 @@ from stream_text.captioning.review import review_page
 from stream_text.captioning.videos import Finder, Video, find_videos
 from stream_text.choices import CaptionFormat, Role
 from stream_text.errors import InputError, OutputError, SettingsError, StreamTextError
-from stream_text.output.files import Claims, OutputFile, writing
+from stream_text.output.files import Claims, OutputFile, partial_path, writing
 from stream_text.output.track_files import as_lines
 from stream_text.pipeline.engine import Event
 
@@ -46,6 +46,7 @@ class Outcome:
     video: Video
     captions: Captions
     written: list[Path]
+    has_text: bool
 
 
 class CaptionsJob:
@@ -76,9 +77,8 @@ class CaptionsJob:
             if file and file.path.suffix.lower() != suffix:
                 raise SettingsError(f"{file.path}: this output ends in {suffix}")
         try:
-            for file, _, _ in plan.files:
-                if file:
-                    refuse_existing(file.path, targets.overwrite)
+            for file in filter(None, [*(file for file, _, _ in plan.files), plan.tracks]):
+                refuse_existing(file.path, targets.overwrite)
         except OutputError as error:
             return error
         return plan
@@ -104,6 +104,11 @@ class CaptionsJob:
                 with closing(finder.fill(plan.video)) as events:
                     for event in events:
                         watch(event)
+            except KeyboardInterrupt:
+                # Under its own name, the next run would take the part for a whole.
+                for file in filter(None, [*(file for file, _, _ in plan.files), plan.tracks]):
+                    file.working_path = partial_path(file.path)
+                raise
             finally:
                 self.failures += not plan.video.is_whole
                 if plan.video.is_whole or plan.video.frames:
@@ -124,5 +129,5 @@ class CaptionsJob:
             written.append(plan.tracks.write(as_lines(video.tracks), video.is_whole))
         if plan.review:
             written.append(plan.review.write(review_page(video.name.name, captions), video.is_whole))
-        video.tracks = []  # a long batch must not keep every video's pictures
-        return Outcome(video, captions, written)
+        has_text, video.tracks = bool(video.tracks), []  # a long batch must not keep every video's pictures
+        return Outcome(video, captions, written, has_text)

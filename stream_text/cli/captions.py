@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, cast, get_args
+from typing import TYPE_CHECKING, Annotated, get_args
 
 import typer
 from typer import Argument, Option
@@ -58,7 +58,9 @@ def captions(
         str | None, Option(metavar="X,Y,W,H", help="Take only text here, in pixels or percent: 0,70%,100%,30%.")
     ] = None,
     ignore: Annotated[list[str] | None, Option(metavar="X,Y,W,H", help="Leave out text here. May be repeated.")] = None,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace subtitle files that are already there.")] = False,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace subtitle and tracks files that are already there.")
+    ] = False,
     caption_format: Annotated[
         CaptionFormat | None, Option("--format", help="For a folder or standard output.  [default: srt]")
     ] = None,
@@ -75,19 +77,23 @@ def captions(
     Without -o, the cues go to standard output.
     """
     times = seconds(start), seconds(end) if end else math.inf
-    named = [role.strip() for given in roles or ["subtitle"] for role in given.split(",")]
-    chosen = cast(tuple[Role, ...], get_args(Role) if "all" in named else tuple(dict.fromkeys(named)))
     options.limit_library_threads()
 
     from stream_text.captioning.areas import Area
-    from stream_text.captioning.choosing import Choice
+    from stream_text.captioning.choosing import Choice, roles_named
     from stream_text.captioning.job import CaptionsJob, Outcome, Plan, Targets
     from stream_text.captioning.videos import Finder
     from stream_text.cli.progress import UNREAD_ADVICE, Bar, counted
     from stream_text.cli.terminal import console
     from stream_text.video.sources import Selection
 
-    choice = Choice(chosen, *times, seconds(offset), Area.of(region) if region else None, [*map(Area.of, ignore or ())])
+    choice = Choice(
+        roles_named(roles or ["subtitle"]),
+        *times,
+        seconds(offset),
+        Area.of(region) if region else None,
+        [*map(Area.of, ignore or ())],
+    )
     job = CaptionsJob(inputs, choice, Targets(outputs or (), caption_format, review, tracks, overwrite))
     given = {"script": script, "reader_model": reader_model, "threads": threads, "models": models}
     pipeline = partial(options.make_pipeline, config, read=True, **given)
@@ -113,7 +119,7 @@ def summarise(outcome: "Outcome", has_review: bool) -> None:
 
     video, cues = outcome.video, outcome.captions
     found = ", ".join(counted(count, f"{role} cue") for role, count in Counter(cue.role for cue in cues).items())
-    nothing = "no cues of that role or in that area" if cues.left_out or cues.outside else "no text found"
+    nothing = "no cues of that role, or in that area or time" if outcome.has_text else "no text found"
     name = video.name if video.is_saved else video.source.name
     console.print(plain(f"{name}: {found or nothing}{'' if video.is_whole else ', from part of it'}", "bold"))
     if doubtful := sum(cue.is_doubtful for cue in cues):

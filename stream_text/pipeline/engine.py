@@ -101,7 +101,7 @@ class Pipeline:
                 if isinstance(item, Beat):
                     yield from held.add(item, result)
                     if item.is_last:
-                        yield from held.finish()
+                        yield from held.finish(self._search)
                         held = self._hold_back(with_pictures)
                 elif result:
                     yield result
@@ -127,7 +127,7 @@ class Pipeline:
     def flush(self) -> tuple[Track, ...]:
         """End the pushed stream, and return the tracks that were still open. The next `push` starts a new one."""
         pushed, self._pushed = self._pushed, None
-        return tuple(track for result in pushed[1].finish() for track in result.ended) if pushed else ()
+        return tuple(track for result in pushed[1].finish(self._search) for track in result.ended) if pushed else ()
 
     def _schedule(self) -> Schedule:
         return Schedule(self.settings.track.shortest, self.settings.every)

@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from stream_text.pipeline.levels import boxes_of
 from stream_text.pipeline.settings import Settings
@@ -16,7 +16,7 @@ from stream_text.tracking.schedule import Beat
 from stream_text.tracking.spells import Order
 from stream_text.tracking.tracker import Tracker
 from stream_text.tracks import Track
-from stream_text.types import Detection, FrameResult
+from stream_text.types import Detection, Frame, FrameResult
 
 READING_SECONDS = 0.25  # of the video: the start that a reading gets before anything waits for it
 MOST_HELD = 64
@@ -49,8 +49,9 @@ class HoldBack:
             results.append(self._release())
         return results
 
-    def finish(self) -> Iterator[FrameResult]:
-        self._tracker.finish()
+    def finish(self, search: Callable[[Frame], FrameResult]) -> Iterator[FrameResult]:
+        last = self._tracker.ring[-1]
+        self._tracker.finish(search(last.frame).detections if last.found is None and not self._settings.every else None)
         while self._tracker.ring:
             yield self._release()
 

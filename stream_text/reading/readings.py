@@ -12,6 +12,11 @@ SURE_CHANCE = 0.9
 LEAST_MEAN_CHANCE = 0.8
 # The recogniser passes over letters that it does not know, and is sure of the rest. Their ink gives it away.
 LEAST_COVERAGE, FULL_COVERAGE = 0.8, 0.93
+SLIPS = (
+    (re.compile(r"(?<!\.)\.\.(?![./\d])"), "..."),  # three like dots in a row often merge into two
+    (re.compile(r"(?:(?<=[^\d ] )|^)l(?= [a-z]|'(?:m|ll|ve|d)\b)"), "I"),  # many fonts draw the two alike
+    (re.compile("^\u222b|\u222b$"), "\u266a"),  # a note marks song
+)
 WORDLESS = re.compile(r"[?!\uff1f\uff01]+")
 LATIN_BESIDE_GREEK = re.compile("[a-zA-Z][\u03b1-\u03c9]|[\u03b1-\u03b2\u03b4-\u03bb\u03bd-\u03c9][a-zA-Z]{2}")
 
@@ -39,8 +44,9 @@ class Reading:
             from bidi import get_display  # reordering is its own inverse, on all but nested quotations
 
             text = str(get_display(text))
-        # Three like dots in a row often merge into two.
-        return unicodedata.normalize("NFC", re.sub(r"(?<!\.)\.\.(?![./\d])", "...", text))
+        for slip, meant in SLIPS:
+            text = slip.sub(meant, text)
+        return unicodedata.normalize("NFC", text)
 
     @cached_property
     def _chances(self) -> list[float]:

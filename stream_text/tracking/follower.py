@@ -1,6 +1,8 @@
 """Following one pattern through frames, forwards or backwards."""
 
+from collections import deque
 from enum import IntEnum
+from itertools import pairwise
 
 import numpy as np
 
@@ -18,6 +20,7 @@ TOLERANCE = 6
 MOVING_TOLERANCE = 40
 STIR_TOLERANCE = 10
 LEAST_MOVE = 0.012  # line heights a frame
+LEAST_DRIFT = 0.08
 STEADY_FRAMES = 3
 
 
@@ -39,6 +42,8 @@ class Follower:
         self.moves = 0
         """For how many frames in a row it has moved."""
         self.leniency = 1.0
+        self._drift = self.step
+        self._contrasts = deque([self.check.contrast], maxlen=4)
         self._jitter, self._stir = 0.0, float(TOLERANCE)
         self._misses = 0
         self._usual_likeness = self.check.likeness
@@ -47,10 +52,18 @@ class Follower:
             self._stir = like._stir
             local = like.pattern.local(self.window, like.window)
             self.step = direction * (like.pattern.placed(local, like.window + like.step) - self.window)
+            self._drift = direction * like._drift
 
     @property
     def is_moving(self) -> bool:
-        return self.moves >= STEADY_FRAMES
+        """Steadily, and not just to and fro as film weaves."""
+        return self.moves >= STEADY_FRAMES and abs(self._drift).max() > LEAST_DRIFT * quads.heights(self.window)
+
+    @property
+    def is_fading(self) -> bool:
+        """Whether it has grown faint, frame by frame."""
+        is_falling = all(now < 0.97 * before for before, now in pairwise(self._contrasts))
+        return is_falling and self.check.contrast < 0.7 * self.pattern.contrast
 
     def follow(self, frame: Frame) -> State:
         window, check = self._locate(frame)
@@ -67,6 +80,8 @@ class Follower:
             self.step, self.moves = step, self.moves + 1
         else:
             self.step, self.moves = np.zeros_like(step), 0
+        self._drift = np.float32(0.8) * self._drift + step
+        self._contrasts.append(check.contrast)
         # A check that swings from frame to frame, as on a translucent mark, needs more to be believed.
         tolerance = self.leniency * (MOVING_TOLERANCE if self.is_moving else TOLERANCE) + 3 * self._jitter
         self._jitter += (min(abs(check.changed - self.check.changed), tolerance) - self._jitter) / 12
@@ -110,6 +125,10 @@ class Follower:
             return best
         check = self.pattern.check(frame, window)
         return (window, check) if check.likeness > best[1].likeness + gain else best
+
+    def take_motion(self, backwards: "Follower") -> None:
+        """From a follower that has gone a few frames back in time."""
+        self.step, self.moves, self._drift = -backwards.step, backwards.moves, -backwards._drift
 
     def is_back_in(self, frame: Frame) -> bool:
         """Whether the strokes are where they were last seen."""

@@ -33,7 +33,9 @@ class Ring(deque[Slot]):
                 is_past_key and key.frame.time - slot.frame.time > WALK_BACK
             ) or slot.frame.luma.shape != later.luma.shape:
                 break
-            if (state := back.follower.follow(slot.frame)) is State.GONE:
+            was_fading, state = back.follower.is_fading, back.follower.follow(slot.frame)
+            # Past the foot of a fade, what goes on matching is the background.
+            if state is State.GONE or (was_fading and state is State.CHANGED and not back.follower.is_fading):
                 line.evidence.update(popped=not back.follower.moves and not self._is_near_cut(later))
                 is_sudden = True
                 break
@@ -44,9 +46,7 @@ class Ring(deque[Slot]):
                 break
             if line.hits == 1 and len(walked) < 4:
                 line.note_step(-back.follower.step, later.time - slot.frame.time)
-                if not walked:
-                    ahead.step = -back.follower.step
-                ahead.moves = back.follower.moves
+                ahead.take_motion(back.follower)
             walked.append((slot, back.sighting(line.spell)))
             self.place(line, *walked[-1])
             later, is_past_key = slot.frame, is_past_key or slot.beat.is_key

@@ -6,105 +6,17 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import median
 
-import numpy as np
 from msgspec.structs import replace
 
 from stream_text.choices import Role
-from stream_text.imaging import quads
+from stream_text.tracking.figures import PROSE, TOGETHER, Figure
 from stream_text.tracks import Appearance, Track
 
 NEIGHBOURS = 24  # tracks on either side, in order of start
 # Seconds.
-LONGEST_CUE, ALWAYS_LASTING, TOGETHER, RELAY = 12, 30, 0.3, 1.0
-# Shares of the picture's height.
-LOW, HIGH = 0.6, 0.4
+LONGEST_CUE, ALWAYS_LASTING, RELAY = 12, 30, 1.0
 TIME = re.compile(r"\d[:.]\d\d[:.]\d\d|^\d?\d:\d\d( ?[ap]m| [A-Z]{2,4})?$", re.IGNORECASE)
-# Full stops, commas and the like, in Latin and East Asian forms; or a speaker's dash.
-SPEECH = re.compile("[.?!,\u2026\u3002\uff1f\uff01\uff0c\u3001\u061f][\"'\u201d\u300d]?$|^[-\u2013\u2014>]")
-TALL, DEEP = re.compile(r"[^acegmnopqrsuvwxyz\s.,:;\-]"), re.compile(r"[gjpqyç,;()\[\]¿¡Q]")
 LATIN_LOOKALIKES = re.compile(r"[ABCEHKMOPTXaceopxy036\W]+")
-
-
-class Figure:
-    """A track's measures."""
-
-    def __init__(self, track: Track, footage: float) -> None:
-        self.track, self.behaviour, self.role = track, track.behaviour, track.role
-        main = max(track.appearances, key=lambda shown: shown.end - shown.start)
-        quad = quads.as_quads(main.quad)[0]
-        (self.left, self.top), (self.right, self.bottom) = quad.min(0).tolist(), quad.max(0).tolist()
-        self.x, self.y = quad.mean(0).tolist()
-        self.height = max(float(quads.heights(quad)), 1)
-        self.size = self.height / span_of(main.text)
-        angle = abs(float(quads.angles(quad)))
-        self.is_level, self.is_square = angle < 0.035, angle < 0.035 or abs(angle - np.pi / 2) < 0.035
-        self.texts = [shown.text for shown in track.appearances if shown.text]
-        self.longest = main.end - main.start
-        self.seconds = sum(shown.end - shown.start for shown in track.appearances)
-        self.share = self.seconds / max(footage, 1e-3)
-        self.is_strip = track.width > 4 * track.height  # already cropped to its subtitles
-        self.is_low = self.y > LOW * track.height or self.is_strip
-        self.is_high = self.y < HIGH * track.height
-        self.is_centred = self.is_middle(self.x)
-        self.is_tiny = self.right - self.left < 0.15 * track.width
-        self.is_small = self.right - self.left < 0.35 * track.width and len((track.text or "").split()) <= 4
-        self.is_speech = any(SPEECH.search(text) for text in self.texts)
-        self.is_plated = self.behaviour.plated > 0.5
-        self.rose = any(shown.rose_at is not None for shown in track.appearances)
-        self.near: list[Figure] = []
-
-    def is_middle(self, x: float) -> bool:
-        return abs(x - self.track.width / 2) < max(0.02 * self.track.width, 0.75 * self.height)
-
-    def is_in_row_with(self, other: "Figure") -> bool:
-        gap = max(self.left - other.right, other.left - self.right)
-        return bool(abs(self.y - other.y) < self.height / 2 and gap < 3 * self.height) and self.is_sized_like(other)
-
-    def overlap(self, other: "Figure") -> float:
-        """Seconds; negative for a gap."""
-        return min(self.track.end, other.track.end) - max(self.track.start, other.track.start)
-
-    def is_sized_like(self, other: "Figure") -> bool:
-        return 1 / 1.3 < self.size / other.size < 1.3
-
-    def is_aligned_with(self, other: "Figure") -> bool:
-        offsets = self.x - other.x, self.left - other.left, self.right - other.right
-        return bool(min(map(abs, offsets)) < 0.75 * max(self.height, other.height))
-
-    def is_stacked_with(self, other: "Figure") -> bool:
-        gap, is_under = (
-            max(self.top - other.bottom, other.top - self.bottom),
-            self.left < other.right and other.left < self.right,
-        )
-        return bool(is_under and gap < 1.2 * max(self.height, other.height)) or self.is_in_row_with(other)
-
-    def peers(self) -> list["Figure"]:
-        """Other lines that take its place at other times."""
-        return [
-            other
-            for other in self.near
-            if self.overlap(other) < TOGETHER
-            and other.behaviour.moving < 0.5
-            and abs(self.y - other.y) < 1.8 * self.height
-            and self.is_sized_like(other)
-            and self.is_aligned_with(other)
-            and other.track.text != (self.track.text or "")
-        ]
-
-    def companions(self) -> list["Figure"]:
-        """Lines that come and go with it."""
-        return [
-            other
-            for other in self.near
-            if abs(self.track.start - other.track.start) < TOGETHER and abs(self.track.end - other.track.end) < TOGETHER
-        ]
-
-
-def span_of(text: str | None) -> float:
-    """The height of a text's box over that of a line with ascenders and descenders."""
-    if not text or max(text) > "\u2e7f":
-        return 1.0
-    return 0.62 + 0.19 * bool(TALL.search(text)) + 0.19 * bool(DEEP.search(text))
 
 
 def judged(tracks: Sequence[Track]) -> list[Track]:
@@ -121,13 +33,18 @@ def judged(tracks: Sequence[Track]) -> list[Track]:
     for figure in figures:
         outlived = bisect_left(starts, figure.track.end - TOGETHER) - bisect_left(starts, figure.track.start + 0.1)
         figure.role = of_moving(figure) if is_moving(figure) else of_still(figure, outlived)
-    for figure in [figure for figure in figures if is_among_graphics(figure)]:
-        figure.role = "lower-third"
+    for figure, role in [(figure, role_of_row(figure)) for figure in figures]:
+        figure.role = role
     follow_house_style(figures)
     for figure in sorted(figures, key=lambda figure: -figure.y):
         for other in figure.companions() if figure.role in ("subtitle", "lower-third") else ():
-            if other.y < figure.y + figure.height / 2 and other.is_stacked_with(figure) and other.role != "clock":
-                other.role = figure.role if other.role != "logo" or other.is_aligned_with(figure) else "logo"
+            is_above = other.y < figure.y + figure.height / 2 and other.is_stacked_with(figure)
+            if (
+                is_above
+                and other.role != "clock"
+                and not (other.role == "subtitle" and other.is_centred and other.is_speech)
+            ):
+                other.role = figure.role
     return list(marked(figures))
 
 
@@ -142,7 +59,7 @@ def of_moving(figure: Figure) -> Role:
         return "title" if is_roll else "scene"
     stays_in_view = abs(along) * figure.height * figure.seconds < 0.9 * figure.track.width - figure.right + figure.left
     is_lasting_mark = figure.share > 0.7 and figure.is_small and len(figure.track.appearances) == 1
-    if abs(along) > 0.6 and abs(up) < 0.05 * abs(along) and not (is_lasting_mark and stays_in_view):
+    if is_crawl(figure) and (figure.is_plated or not (is_lasting_mark and stays_in_view)):
         return "ticker"
     if abs(up) > 0.3 and abs(along) < 0.05 * abs(up) and (not is_lasting_mark or figure.near):
         return "title"
@@ -151,37 +68,61 @@ def of_moving(figure: Figure) -> Role:
 
 def of_still(figure: Figure, outlived: int) -> Role:
     """`outlived` counts the tracks that began while it stayed."""
-    track, behaviour = figure.track, figure.behaviour
     is_in_place = figure.is_low and figure.is_centred and figure.is_level
     if is_clock(figure, is_in_place):
         return "clock"
     is_steady = len(set(figure.texts)) <= 1 or figure.longest > LONGEST_CUE
-    is_lasting = is_steady and (figure.share > 0.7 or figure.seconds > ALWAYS_LASTING)
-    if is_lasting and not (is_in_place and figure.longest < LONGEST_CUE and (outlived < 2 or figure.is_speech)):
+    if is_steady and (figure.share > 0.7 or figure.seconds > ALWAYS_LASTING) and not is_long_cue(figure, outlived):
         return of_lasting(figure)
-    peers = figure.peers()
-    if not figure.is_level or not (behaviour.laid_on or peers or is_in_place or not is_steady):
-        return "title" if figure.is_square and behaviour.laid_on else "scene"
-    is_relay = not is_steady or figure.rose or any(figure.overlap(peer) > -RELAY for peer in peers)
-    companions = figure.companions()
-    if sum(other.is_aligned_with(figure) for other in companions) >= 4 and not figure.is_strip:
+    peers, is_laid_on = figure.peers(), figure.behaviour.laid_on
+    may_be_cue = is_in_place and (figure.is_prose or not figure.is_plated)
+    if not figure.is_level or not (is_laid_on or peers or may_be_cue or not is_steady):
+        return "title" if figure.is_square and is_laid_on else "scene"
+    if sum(other.is_aligned_with(figure) for other in figure.companions()) >= 4 and not figure.is_strip:
         return "title"  # a slide, or a page of credits
-    if not figure.is_low:
-        is_spoken = figure.is_speech or any(peer.is_speech for peer in peers)
-        is_subtitle = (figure.is_centred and figure.is_high and (is_spoken or is_relay)) or (is_relay and is_spoken)
-        return "subtitle" if is_subtitle else "title"
-    if figure.is_strip or figure.rose or any(peer.rose for peer in peers):
+    is_relay = not is_steady or figure.behaviour.rose or any(figure.overlap(peer) > -RELAY for peer in peers)
+    if figure.is_low:
+        return of_low(figure, peers, is_relay)
+    is_spoken = any(line.is_speech for line in (figure, *peers))
+    if figure.is_centred and figure.is_high:
+        return "subtitle" if is_spoken or is_relay else "title"
+    is_portrait = figure.track.height > figure.track.width
+    return "subtitle" if is_relay and (is_spoken or (is_portrait and figure.is_centred)) else "title"
+
+
+def is_long_cue(figure: Figure, outlived: int) -> bool:
+    """In a short clip, one subtitle may stay as long as a logo does."""
+    if not figure.is_low or not figure.is_level:
+        return False
+    if figure.is_centred and figure.is_speech:
+        return figure.longest < (LONGEST_CUE if figure.is_plated else ALWAYS_LASTING)
+    came_and_went = figure.share < 0.97 and figure.behaviour.laid_on
+    is_like_cue = (not figure.is_tiny or came_and_went) if figure.is_centred else figure.is_prose and came_and_went
+    return is_like_cue and figure.longest < LONGEST_CUE and outlived < 2
+
+
+def of_low(figure: Figure, peers: list[Figure], is_relay: bool) -> Role:
+    if figure.is_strip or any(line.behaviour.rose for line in (figure, *peers)):
         return "subtitle"
-    if behaviour.slid_in or (figure.is_plated and figure.longest > LONGEST_CUE):
+    if figure.behaviour.slid_in or (figure.is_plated and figure.longest > LONGEST_CUE):
         return "lower-third"
+    block = [figure, *(other for other in figure.companions() if other.is_stacked_with(figure))]
+    is_spoken = any(line.is_speech for line in block)
+    has_two_sizes = any(not line.is_sized_like(figure) for line in block)
+    is_plated = any(line.is_plated for line in block)
     if figure.is_centred:
-        return "subtitle" if figure.size < 0.2 * min(track.width, track.height) else "title"
-    block = [figure, *(other for other in companions if other.is_stacked_with(figure))]
-    if any(line.is_speech for line in block) or (is_relay and 2 * sum(peer.is_speech for peer in peers) > len(peers)):
+        # Subtitles in two languages have two sizes too.
+        is_latin = all(line.texts and max(line.texts[0]) < "\u0250" for line in block)
+        if has_two_sizes and is_plated and is_latin and not is_spoken:
+            return "lower-third"
+        return "subtitle" if figure.size < 0.2 * min(figure.track.width, figure.track.height) else "title"
+    if is_plated and (has_two_sizes or not (is_relay or any(PROSE.search("".join(line.texts)) for line in block))):
+        return "lower-third"  # "Jr." and "Inc." end in a full stop
+    if is_spoken or (is_relay and 2 * sum(peer.is_speech for peer in peers) > len(peers)):
         return "subtitle"
-    if figure.is_plated or any(not line.is_sized_like(figure) for line in block):
+    if is_plated or has_two_sizes:
         return "lower-third"
-    return "subtitle" if peers else "title"
+    return "subtitle" if peers or figure.is_prose else "title"
 
 
 def is_clock(figure: Figure, is_in_place: bool) -> bool:
@@ -190,7 +131,7 @@ def is_clock(figure: Figure, is_in_place: bool) -> bool:
     digits = sum(char.isdigit() for char in letters) / max(len(letters), 1)
     changes = len({re.sub(r"\D", "", text) for text in texts})
     if is_in_place:
-        return digits > 0.6 and changes > 2
+        return digits > 0.6 and changes > 2 and not figure.is_speech
     return (digits > 0.3 and changes > 1) or (digits > 0.3 and figure.share > 0.5 and bool(TIME.search(texts[0])))
 
 
@@ -212,12 +153,17 @@ def of_lasting(figure: Figure) -> Role:
     return "logo" if figure.is_small or figure.is_low or is_at_edge else "title"
 
 
-def is_among_graphics(figure: Figure) -> bool:
-    """A line on a strap may be centred by chance. The others that the strap shows are not."""
-    if figure.role != "subtitle" or figure.is_speech:
-        return False
+def role_of_row(figure: Figure) -> Role:
+    """A line on a strap may be centred by chance, and a short headline may never leave. The rest of the row tell."""
     row = [other.role for other in figure.near if abs(other.y - figure.y) < figure.height / 2]
-    return row.count("lower-third") > row.count("subtitle")
+    if figure.role == "subtitle" and not figure.is_speech and row.count("lower-third") > row.count("subtitle"):
+        return "lower-third"
+    return "ticker" if "ticker" in row and is_moving(figure) and is_crawl(figure) else figure.role
+
+
+def is_crawl(figure: Figure) -> bool:
+    along, up = figure.behaviour.velocity
+    return abs(along) > 0.6 and abs(up) < 0.05 * abs(along)
 
 
 def follow_house_style(figures: list[Figure]) -> None:
@@ -251,12 +197,17 @@ def marked(figures: list[Figure]) -> Iterator[Track]:
         for shown in figure.track.appearances:
             counts[figure.role, shown.text is None] += 1
 
-    def with_role(shown: Appearance, role: Role) -> Appearance:
+    def with_role(shown: Appearance, role: Role, is_translation: bool) -> Appearance:
         is_foreign = counts[role, True] >= max(0.7 * counts[role, False], 2)
-        if is_foreign and shown.text and (shown.confidence < 0.93 or LATIN_LOOKALIKES.fullmatch(shown.text)):
+        if (
+            is_foreign
+            and shown.text
+            and (shown.confidence < 0.93 or (LATIN_LOOKALIKES.fullmatch(shown.text) and not is_translation))
+        ):
             return replace(shown, role=role, text=None, confidence=0.0)
         return replace(shown, role=role)
 
     for figure in figures:
-        appearances = tuple(with_role(shown, figure.role) for shown in figure.track.appearances)
+        is_translation = any(not other.texts and other.y < figure.y for other in figure.companions())
+        appearances = tuple(with_role(shown, figure.role, is_translation) for shown in figure.track.appearances)
         yield replace(figure.track, role=figure.role, appearances=appearances)

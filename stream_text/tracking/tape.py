@@ -125,7 +125,9 @@ class Tape:
         glyphs = [g._replace(place=self._sign * (g.place + left - piece.travel)) for g in reading.glyphs][:: self._sign]
         if reading.coverage < LEAST_COVERAGE or reading.mean_chance < LEAST_MEAN_CHANCE:
             glyphs = [Glyph(UNREAD, 0, float(p)) for p in np.arange(piece.start, piece.end, self._height / 2)]
-        if self._pieces:
+            known = self._pieces[-1].end if self._pieces else -np.inf
+            glyphs = [glyph for glyph in glyphs if glyph.place > known]
+        elif self._pieces:
             join = (
                 self._join((piece.start + self._pieces[-1].end) / 2)
                 if piece.start > self._first + self._height

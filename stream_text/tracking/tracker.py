@@ -18,7 +18,7 @@ from stream_text.tracking.matching import is_in_row, overhang, overlapping
 from stream_text.tracking.ring import WALK_BACK, Ring
 from stream_text.tracking.spells import Order, Spell
 from stream_text.tuning import Share, Tuning
-from stream_text.types import Detection, Frame
+from stream_text.types import Detection, Detections, Frame
 
 # Seconds.
 LONGEST_COVER, LONGEST_GLARE, LONGEST_MEMORY = 0.5, 2.5, 30
@@ -58,7 +58,10 @@ class Tracker:
             self._take_in(slot, list(slot.found))
             self._forget(frame.time)
 
-    def finish(self) -> None:
+    def finish(self, found: Detections | None) -> None:
+        """`found` is the search of the last frame, if that was not known to be the last."""
+        if found is not None:
+            self._take_in(self.ring[-1], list(found))
         for line in self.lines:
             if line.tape and line in self.ring[-1].sightings:
                 line.tape.advance(line.view(self.ring[-1].frame), self._order, is_final=True)
@@ -85,6 +88,13 @@ class Tracker:
             crawls.start_if_crawling(line, self.ring)
             if line.tape and not line.speeds and line in slot.sightings:  # it has slid into place
                 self._start_spell(line, slot, self._hold(slot.frame, line.hold.box, line.hold.follower), is_kin=True)
+        for line in [line for line in slot.sightings if line.score < self._hint_score]:
+            if (
+                any(box.score >= self._hint_score for box in boxes if overlapping(box.quad, [line.quad]))
+                and not line.spell.reading().is_legible
+            ):
+                del slot.sightings[line]  # a false hint must not swallow the text that comes up over it
+                line.is_dormant = True
         present = list(slot.sightings)
         followed = quads.as_quads([line.quad for line in present])
         matches: dict[Line, list[Detection]] = {line: [] for line in present}
@@ -121,6 +131,8 @@ class Tracker:
         """Bring the line up to date with the boxes that lie on it. Returns what is not part of it."""
         if line.tape:
             crawls.extend(line, self.ring, boxes)
+            return []
+        if line.hold.follower.is_fading:
             return []
         follower, box, is_same = line.hold.follower, boxes[0], line.hold.follower.state is State.SAME
         left, top, right, bottom = overhang(quads.as_quads([box.quad for box in boxes]), line.quad)

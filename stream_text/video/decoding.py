@@ -118,11 +118,19 @@ class Decoding:
     def __iter__(self) -> Iterator[Media | Frame | Sound]:
         yield self._media
         start, end = self._selection.start, self._selection.end
+        showing: list[Frame] = []  # the frame that is on screen at the start, however long it has been
         for item in self._items():
+            if isinstance(item, Frame) and start and item.time <= start + 1e-6:
+                showing = [item]
+                continue
+            yield from showing
+            showing = []
             if isinstance(item, Frame) and item.time >= end:
+                yield item  # it tells how long the frame before it shows
                 return
-            if isinstance(item, Sound) or item.time + item.duration > start + 1e-6 or not start:
-                yield item
+            yield item
+        if self._clock.end > start:
+            yield from showing
         if start and self._clock.end <= start:
             raise InputError(self._media.source.name, f"ends at {self._clock.end:.1f} s, before the start")
 

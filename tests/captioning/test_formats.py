@@ -42,10 +42,10 @@ def test_ordinary_text_is_left_alone_in_srt(tmp_path, captions_saying):
 
 
 def test_ass_keeps_the_place_and_the_size(tmp_path, captions_saying):
-    captions_saying("Hello").save(path := tmp_path / "a.ass")
+    captions_saying("Help").save(path := tmp_path / "a.ass")
     file = pysubs2.load(path)
     assert (file.info["PlayResX"], file.info["PlayResY"]) == ("640", "360")
-    assert file[0].text == r"{\an5\pos(300,315)\fs30}Hello"
+    assert file[0].text == r"{\an5\pos(300,315)\fs30}Help"
 
 
 def test_saving_keeps_an_existing_file(tmp_path, captions_saying):
