@@ -88,14 +88,15 @@ def rise(before: Appearance, line: Appearance) -> float:
 def joined(lines: list[Appearance]) -> list[Appearance]:
     """A line that is centred anew as it grows is one line, though the tracker sees several."""
     kept: list[Appearance] = []
+    grew: dict[int, float] = {}
     for line in lines:
         for n in reversed(range(max(len(kept) - BEHIND, 0), len(kept))):
             before = kept[n]
             if before.text and line.text and abs(line.start - before.end) < ADJOINING and abs(rise(before, line)) < 0.4:
                 left, top, _, bottom = box_of(line)
                 is_in_place = abs(box_of(before)[0] - left) < 0.4 * (bottom - top)
-                if is_revealed(before.text, before.end - before.best_time, line.text, is_in_place):
-                    kept[n] = msgspec.structs.replace(line, start=before.start, best_time=line.start)
+                if is_revealed(before.text, before.end - grew.get(n, before.start), line.text, is_in_place):
+                    kept[n], grew[n] = msgspec.structs.replace(line, start=before.start), line.start
                     break
         else:
             kept.append(line)

@@ -8,6 +8,7 @@ from msgspec import Meta
 
 from stream_text.grouping.ink import Ink, ink_in_line, likeliest
 from stream_text.grouping.lines import LineSettings, distinct, group_lines
+from stream_text.grouping.words import join_words
 from stream_text.imaging import quads
 from stream_text.imaging.arrays import Pixels
 from stream_text.imaging.scaling import LineCrop, crop_line, fitted
@@ -49,10 +50,11 @@ class ErDetector:
                 if (evidence := float((scores - 0.5).sum())) >= settings.least_evidence:
                     candidates.append((line.quad, evidence, float(scores.mean()), plane))
 
-        lines = []
         boxes, evidences = quads.as_quads([c[0] for c in candidates]), np.array([c[1] for c in candidates])
-        for index in quads.without_overlaps(boxes, evidences, most=0.4):
-            quad, _, score, plane = candidates[index]
+        kept = [candidates[index] for index in quads.without_overlaps(boxes, evidences, most=0.4)]
+        lines = []
+        for quad in join_words(quads.as_quads([c[0] for c in kept])):  # one missed character breaks a chain
+            _, _, score, plane = max(kept, key=lambda c: quads.shared_area(quad, c[0]))
             crop = crop_line(plane, quad, LINE_HEIGHT)
             if ink := self._dark_ink(crop, crop.grey):
                 strokes = Strokes(ink.mask, crop.quad * factors)

@@ -41,10 +41,12 @@ class MapSettings(Tuning, frozen=True):
     """What earns a line a second look."""
     sure_score: Share = 0.9
     """What needs none."""
-    least_score: Share = 0.76
+    least_score: Share = 0.88
     """What a doubtful line must reach. The second look counts three times the first."""
+    vetted_score: Share = 0.8
+    """The same, if the reader will vet it."""
     glyph_score: Share = 0.55
-    """The same for a lone glyph, if the tracker and the reader will vet it. No picture alone tells "I" from a post."""
+    """The same for a lone glyph that the tracker will vet too. No picture alone tells "I" from a post."""
 
 
 class ConfidenceMap:
@@ -78,8 +80,10 @@ class ConfidenceMap:
         return kept[quads.without_overlaps(kept.quads, kept.scores * quads.widths(kept.quads), most=0.6)]
 
     def _least_score(self, frame: Frame, line: Proposal) -> float:
-        is_glyph = self._is_vetted and not frame.is_still and quads.widths(line.quad) < 1.6 * line.height
-        return self._settings.glyph_score if is_glyph else self._settings.least_score
+        if not self._is_vetted:
+            return self._settings.least_score
+        is_glyph = not frame.is_still and quads.widths(line.quad) < 1.6 * line.height
+        return self._settings.glyph_score if is_glyph else self._settings.vetted_score
 
     def _views(self, frame: Frame) -> Iterator[tuple[Pixels, float, float]]:
         """The frame at each scale, with the line heights that are taken from that scale."""

@@ -91,7 +91,7 @@ def word_boxes(glyphs: Ints, spaces: Sequence[float] = ()) -> Ints:
     gaps = glyphs[1:, 0] - np.maximum.accumulate(glyphs[:-1, 2])
     height = float(np.percentile(glyphs[:, 3] - glyphs[:, 1], 80))
     spacing = max(float(np.percentile(gaps, 45)), 0) if len(gaps) > 1 else 0.15 * height
-    ends = gaps > 1.3 * spacing + 0.19 * height
+    ends = gaps > 1.3 * spacing + 0.16 * height
     for space in spaces:
         near = gaps * (abs(glyphs[1:, 0] - gaps / 2 - space) < 0.6 * height)
         ends[near.argmax()] |= near.max() > spacing

@@ -16,6 +16,7 @@ LEAST_GLYPH_HEIGHT = 0.4
 WORD_SPACE = 0.7
 LONE_GLYPH = 1.3
 MARGIN = 0.1
+PLATE_FILL = 0.68  # of its box: more than any glyphs fill
 
 
 @dataclass(frozen=True)
@@ -75,4 +76,10 @@ def ink_in_line(crop: LineCrop, marked: Flags) -> Ink | None:
 
 def likeliest(candidates: list[Ink | None]) -> Ink | None:
     """Of two polarities, the text. An outline covers the line as well as the fill does, but in fewer pieces."""
-    return max(filter(None, candidates), key=lambda ink: ink.coverage**2 * (ink.glyph_count + 1), default=None)
+
+    def merit(ink: Ink) -> float:
+        width, height = ink.box[2:] - ink.box[:2]
+        is_plate = width > height / 2 and np.count_nonzero(ink.mask) > PLATE_FILL * width * height
+        return ink.coverage**2 * (ink.glyph_count + 1) / (3 if is_plate else 1)
+
+    return max(filter(None, candidates), key=merit, default=None)

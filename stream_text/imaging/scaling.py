@@ -12,6 +12,7 @@ from stream_text.imaging.arrays import Floats, Pixels
 # The surroundings that a crop takes in, in line heights: enough to tell text from what runs through it.
 MARGIN_ALONG, MARGIN_ACROSS = 0.6, 0.375
 LONGEST_CROP = 4096
+SMALL_PICTURE = 40_000
 
 
 def resized(picture: Pixels, width: float, height: float) -> Pixels:
@@ -21,8 +22,10 @@ def resized(picture: Pixels, width: float, height: float) -> Pixels:
     # Area averaging is slow on a large picture. Interpolation is exact for halving, and good enough up to 1.5.
     while (ratios := np.divide(result.shape[1::-1], size)).max() >= 2:
         halved = [side // 2 if ratio >= 2 else side for side, ratio in zip(result.shape[1::-1], ratios, strict=True)]
-        result = cv2.resize(result, halved, interpolation=cv2.INTER_LINEAR)
-    method = cv2.INTER_AREA if ratios.max() > 1.55 else cv2.INTER_LINEAR
+        is_odd = (result.shape[0] | result.shape[1]) & 1 and result.size < SMALL_PICTURE
+        result = cv2.resize(result, halved, interpolation=cv2.INTER_AREA if is_odd else cv2.INTER_LINEAR)
+    is_small = result.size * 16 <= picture.size
+    method = cv2.INTER_AREA if ratios.max() > 1.55 or is_small else cv2.INTER_LINEAR
     return np.asarray(cv2.resize(result, size, interpolation=method), np.uint8)
 
 

@@ -173,7 +173,9 @@ class Pipeline:
                 strict=True,
             )
             lines = [
-                (box, said) for box, said in read if said.is_legible or box.score >= self.settings.track.sure_score
+                (box, said)
+                for box, said in read
+                if (said.is_legible and len(said.text) > 1) or box.score >= self.settings.track.sure_score
             ]
         return replace(result, detections=boxes_of(frame, lines, self.settings.level))
 

@@ -27,7 +27,7 @@ class HoldBack:
     def __init__(self, settings: Settings, order: Order | None) -> None:
         self._settings = settings
         self._reads = order is not None
-        self._tracker = Tracker(order, settings.map.least_score if settings.method == "auto" else 0)
+        self._tracker = Tracker(order, settings.map.vetted_score if settings.method == "auto" else 0)
         self._histories: dict[Line, History] = {}
         self._recent: deque[Track] = deque(maxlen=NEIGHBOURS)
         self._footage = math.inf, 0.0
@@ -86,6 +86,8 @@ class HoldBack:
         if not self._reads or line.score >= self._settings.track.sure_score:
             return True
         is_caption = line.came_up_as_caption and seen.contrast > CAPTION_CONTRAST
+        if is_caption and line.evidence["popped"] and line.score >= self._settings.map.least_score:
+            return True
         return reading.is_legible and (len(reading.text) > 1 or (is_caption and reading.confidence > GLYPH_CONFIDENCE))
 
     def _result(

@@ -30,6 +30,9 @@ def checked(reading: Reading, ink: Flags, start: int, end: int) -> Reading:
         or glyph.char.isspace()
         or ((glyph.char == "一" or not glyph.char.isalnum()) and glyph.chance > 0.6)
     ]
+    for at in 0, -1:  # a guess at something in the background beyond the text
+        if glyphs[1:] and glyphs[at].chance < 0.7 and not has_ink(ink, glyphs[at].place):
+            del glyphs[at]
     for repair in with_lone_bar, with_inverted_exclamations:
         glyphs = repair(glyphs, ink[:, start:end], start)
     glyphs = with_lost_spaces(glyphs, ink)
@@ -40,6 +43,11 @@ def checked(reading: Reading, ink: Flags, start: int, end: int) -> Reading:
             is_wide = glyph.char in "MWmw@%&" or unicodedata.east_asian_width(glyph.char[0]) in "WF"
             covered |= abs(columns - glyph.place) < (WIDE_REACH if is_wide else REACH) * height
     return replace(reading, glyphs=tuple(glyphs), coverage=float(covered.mean()) if len(columns) else 1.0)
+
+
+def has_ink(ink: Flags, place: float) -> bool:
+    reach = len(ink) // 4
+    return bool(ink[:, max(int(place) - reach, 0) : int(place) + reach].sum() > len(ink) / 5)
 
 
 def with_lost_spaces(glyphs: list[Glyph], ink: Flags) -> list[Glyph]:

@@ -15,7 +15,10 @@ LEAST_COVERAGE, FULL_COVERAGE = 0.8, 0.93
 SLIPS = (
     (re.compile(r"(?<!\.)\.\.(?![./\d])"), "..."),  # three like dots in a row often merge into two
     (re.compile(r"(?:(?<=[^\d ] )|^)l(?= [a-z]|'(?:m|ll|ve|d)\b)"), "I"),  # many fonts draw the two alike
-    (re.compile("^\u222b|\u222b$"), "\u266a"),  # a note marks song
+    (re.compile("^[\u222b\u266a] ?(?=.)"), "\u266a "),  # a note marks song
+    (re.compile("(?<=.) ?[\u222b\u266a]$"), " \u266a"),
+    (re.compile("^([ -\u052f]+)\uff1f$"), r"\1?"),  # a full-width mark has no place in an alphabet
+    (re.compile("^([ -\u052f]+)\uff01$"), r"\1!"),
 )
 WORDLESS = re.compile(r"[?!\uff1f\uff01]+")
 LATIN_BESIDE_GREEK = re.compile("[a-zA-Z][\u03b1-\u03c9]|[\u03b1-\u03b2\u03b4-\u03bb\u03bd-\u03c9][a-zA-Z]{2}")
@@ -62,6 +65,11 @@ class Reading:
         return (self.mean_chance + min(self._chances)) / 2 * min(self.coverage / FULL_COVERAGE, 1)
 
     @property
+    def weight(self) -> float:
+        """In a vote. One sure reading outweighs two poor ones."""
+        return (self.confidence * (1 - self.doubt / 4)) ** 6
+
+    @property
     def is_sure(self) -> bool:
         return self.is_legible and min(*self._chances, 1 - self.doubt / 2, self.confidence) >= SURE_CHANCE
 
@@ -82,6 +90,6 @@ def vote(readings: Sequence[Reading]) -> Reading:
         legible = []
     support: dict[str, float] = defaultdict(float)
     for reading in legible:
-        support[reading.text] += (reading.confidence * (1 - reading.doubt / 4)) ** 6
+        support[reading.text] += reading.weight
     others = [reading for reading in readings if not reading.is_legible]
     return max(legible or others, key=lambda r: (support[r.text], r.confidence), default=Reading())

@@ -66,8 +66,9 @@ class Recogniser:
                 end = int(places[(blanks * (abs(places - left - LONGEST_PIECE + PIECE_OVERLAP) < 80)).argmax()]) + 1
             for run in np.split(np.arange(len(best)), np.flatnonzero(np.diff(best)) + 1):
                 place = float(places[run].mean())
-                if best[run[0]] and start <= place < end:
-                    char = self._alphabet[best[run[0]]]
+                char = self._alphabet[best[run[0]]]
+                slack = 1.5 * step * (char == " ")  # a space at the hand-over may come twice, but must come
+                if char and start - slack <= place < end + slack:
                     glyphs.append(Glyph(char, float(sureness[run].max()), place * rgb.shape[1] / width))
             for column in np.flatnonzero((best == 0) & (sureness < 0.8)):
                 rival = 1 + chances[column, 1:].argmax()

@@ -12,7 +12,7 @@ TOGETHER = 0.3  # seconds
 LOW, HIGH = 0.6, 0.4
 # Full stops, commas and the like, in Latin and East Asian forms; or a speaker's dash, or a sound in brackets.
 SPEECH = re.compile("[.?!,\u2026\u3002\uff1f\uff01\uff0c\u3001\u061f][\"'\u201d\u300d]?$|^[-\u2013\u2014>[\u266a]")
-PROSE = re.compile(r"(\b[a-z\u00df-\u00ff']+ ){2}")
+PROSE = re.compile(r"(\b[a-z\u00df-\u00ff']+ ){2}|^[\[\u266a]")
 TALL, DEEP = re.compile(r"[^acegmnopqrsuvwxyz\s.,:;\-]"), re.compile(r"[gjpqyç,;()\[\]¿¡Q]")
 
 
@@ -73,6 +73,7 @@ class Figure:
             if self.overlap(other) < TOGETHER
             and other.behaviour.moving < 0.5
             and abs(self.y - other.y) < 1.8 * self.height
+            and (self.behaviour.laid_on or self.is_plated == other.is_plated)
             and self.is_sized_like(other)
             and self.is_aligned_with(other)
             and other.track.text != (self.track.text or "")

@@ -65,6 +65,11 @@ class Follower:
         is_falling = all(now < 0.97 * before for before, now in pairwise(self._contrasts))
         return is_falling and self.check.contrast < 0.7 * self.pattern.contrast
 
+    @property
+    def is_spent(self) -> bool:
+        """Whether so many strokes are gone that what still matches is more likely the background."""
+        return self.check.lost > 2 * TOLERANCE and self.check.contrast < 0.7 * self.pattern.contrast
+
     def follow(self, frame: Frame) -> State:
         window, check = self._locate(frame)
         is_there = check.contrast > FAINTEST * self.pattern.contrast
@@ -104,9 +109,8 @@ class Follower:
             return best
         if best[1].likeness > 0.15:
             # Text that has stood still moves only for a clear gain, or a busy background would shake it.
-            best = self._better(
-                frame, best, flow.aligned(self.pattern, best[1].ridge, window), -0.01 if self.moves else 0.03
-            )
+            gain = -0.01 if self.moves else max(0.03, CLOSE_LIKENESS - best[1].likeness)
+            best = self._better(frame, best, flow.aligned(self.pattern, best[1].ridge, window), gain)
         if self.moves and (not self.is_moving or best[1].likeness < 0.9):
             best = self._better(frame, best, self.window, -0.005)
         if best[1].likeness < min(CLOSE_LIKENESS, self._usual_likeness - 0.15):

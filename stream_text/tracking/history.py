@@ -9,7 +9,7 @@ from stream_text.imaging.arrays import Floats
 from stream_text.reading.readings import Reading
 from stream_text.tracking.follower import State
 from stream_text.tracking.lines import Line, Sighting, Slot
-from stream_text.tracking.runs import FADE_FRAMES, LONGEST_SLIDE, Level, Run, continues, fullest
+from stream_text.tracking.runs import FADE_FRAMES, LONGEST_SLIDE, SHORTEST_CRAWL, Level, Run, continues, fullest
 from stream_text.tracking.spells import Request
 from stream_text.tracks import Appearance, Behaviour, Corners
 
@@ -17,6 +17,8 @@ from stream_text.tracks import Appearance, Behaviour, Corners
 REST, REST_REACH = 0.25, 0.12
 DRIFT, DRIFT_REACH = 1.0, 0.15
 ROW_REACH = 0.3
+# The share of full contrast that text has at half strength. A plate fades with its text, which then falls off faster.
+HALF_STRENGTH, HALF_ON_PLATE = 0.46, 0.35
 
 
 class History:
@@ -92,20 +94,22 @@ class History:
     def appearances(self, footage: tuple[float, float]) -> list[Appearance]:
         found: list[Appearance] = []
         groups: list[list[Run]] = []
-        is_adrift = self.behaviour().moving > 0.5
+        behaviour = self.behaviour()
+        is_adrift, half = behaviour.moving > 0.5, HALF_ON_PLATE if behaviour.plated > 0.5 else HALF_STRENGTH
         for run, following in zip(self._runs, [*self._runs[1:], None], strict=True):
             is_slide = following and following.adjoins and not following.is_moving and run.seconds < LONGEST_SLIDE
             if run.tape and run.is_moving and not is_slide and not (groups and run.seconds < LONGEST_SLIDE):
                 for line in run.tape.headlines(run.start, run.end, footage, self.size[0]):
-                    found.append(appearance(line.start, line.end, line.reading, line.request, run))
+                    times = (line.start, line.end) if run.seconds > SHORTEST_CRAWL else (run.start, run.end)
+                    found.append(appearance(*times, line.reading, line.request, run))
             elif groups and run.adjoins and (is_adrift or not run.left_its_row) and continues(groups[-1], run):
                 groups[-1].append(run)
             else:
                 groups.append([run])
         for group in groups:
             main = fullest(group)
-            start = faded_edge([level for run in group[:3] for level in run.head][:FADE_FRAMES])
-            end = faded_edge([level for run in group[-3:] for level in run.tail][::-1][:FADE_FRAMES])
+            start = faded_edge([level for run in group[:3] for level in run.head][:FADE_FRAMES], half)
+            end = faded_edge([level for run in group[-3:] for level in run.tail][::-1][:FADE_FRAMES], half)
             start, end = (start, end) if start < end else (group[0].start, group[-1].end)
             found.append(appearance(start, end, main.spell.reading(), main.spell.best_request(), main))
         return sorted(found, key=lambda shown: shown.start)
@@ -131,7 +135,7 @@ def corners(quad: Floats) -> Corners:
     return a, b, c, d
 
 
-def faded_edge(levels: list[Level]) -> float:
+def faded_edge(levels: list[Level], share: float) -> float:
     """Where a fade passes half of full strength. `levels` run from the edge inwards."""
     times, contrasts, is_same = np.array(levels).T
     # Strokes that were taken in mid-fade are partly background, which goes on matching when the text is gone.
@@ -139,4 +143,6 @@ def faded_edge(levels: list[Level]) -> float:
     ahead = np.maximum.accumulate(contrasts)
     # The ramp ends once three frames add next to nothing. So a later cut to a darker ground is no part of it.
     top = next((n for n in range(len(ahead)) if ahead[min(n + 3, len(ahead) - 1)] < 1.04 * ahead[n]), 0)
-    return float(times[np.argmax(contrasts >= ahead[top] / 2)])
+    half = int(np.argmax(contrasts >= share * ahead[top]))
+    is_cut = half > 1 and contrasts[half - 1] > 0 and contrasts[half] - contrasts[half - 1] > ahead[top] / 2
+    return float(times[0 if is_cut else half])

@@ -20,7 +20,7 @@ from stream_text.types import Detection, Detections, Frame, Strokes
 
 CRAWL_FRAMES = 4
 # Line heights a second.
-SLOWEST_CRAWL, FASTEST_CRAWL = 0.6, 20
+SLOWEST_CRAWL, FASTEST_CRAWL = 0.3, 20
 
 
 class Sighting(NamedTuple):
@@ -92,7 +92,7 @@ class Line:
         self.tape: Tape | None = None
         self.score = hold.box.score
         """The best that the search has given it."""
-        self.hits, self.misses, self.misfits, self.false_alarms = 1, 0, 0, 0
+        self.hits, self.misses, self.misfits, self.overreaches, self.false_alarms = 1, 0, 0, 0, 0
         self.earlier_text = ""
         """That of the spell before this one."""
         self.born = self.resized = self.last_seen = frame.time

@@ -83,6 +83,14 @@ class Ring(deque[Slot]):
         for slot in itertools.takewhile(lambda slot: slot.frame.index > line.last_index, self.earlier()):
             slot.sightings[line] = sighting._replace(state=State.CHANGED)
 
+    def withdraw(self, line: Line) -> None:
+        """Take the line out of the latest frames, back to the last one that showed it well."""
+        for slot in reversed(self):
+            seen = slot.sightings.get(line)
+            if not seen or seen.state is State.SAME or seen.contrast > 0.75 * line.hold.follower.pattern.contrast:
+                break
+            del slot.sightings[line]
+
     def a_moment_ago(self, line: Line) -> tuple[Frame, Floats] | None:
         """A frame of the same shot, and where the line was in it."""
         shot = itertools.takewhile(lambda slot: not slot.beat.is_cut and line in slot.sightings, reversed(self))

@@ -10,6 +10,8 @@ from msgspec.structs import replace
 
 from stream_text.choices import Role
 from stream_text.tracking.figures import PROSE, TOGETHER, Figure
+from stream_text.tracking.lines import SLOWEST_CRAWL
+from stream_text.tracking.runs import SHORTEST_CRAWL
 from stream_text.tracks import Appearance, Track
 
 NEIGHBOURS = 24  # tracks on either side, in order of start
@@ -107,6 +109,7 @@ def of_low(figure: Figure, peers: list[Figure], is_relay: bool) -> Role:
     if figure.behaviour.slid_in or (figure.is_plated and figure.longest > LONGEST_CUE):
         return "lower-third"
     block = [figure, *(other for other in figure.companions() if other.is_stacked_with(figure))]
+    block = [line for line in block if figure.is_centred or not (line.is_centred and line.is_speech)]
     is_spoken = any(line.is_speech for line in block)
     has_two_sizes = any(not line.is_sized_like(figure) for line in block)
     is_plated = any(line.is_plated for line in block)
@@ -163,7 +166,7 @@ def role_of_row(figure: Figure) -> Role:
 
 def is_crawl(figure: Figure) -> bool:
     along, up = figure.behaviour.velocity
-    return abs(along) > 0.6 and abs(up) < 0.05 * abs(along)
+    return abs(along) > SLOWEST_CRAWL and abs(up) < 0.05 * abs(along) and figure.seconds > SHORTEST_CRAWL
 
 
 def follow_house_style(figures: list[Figure]) -> None:

@@ -1,23 +1,25 @@
 """Runs of frames with the same strokes, and which of them show the same text."""
 
 import re
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from statistics import fmean
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
 from stream_text.imaging.arrays import Floats
-from stream_text.reading.readings import SURE_CHANCE, Reading, vote
+from stream_text.reading.readings import Reading
 from stream_text.tracking.matching import overhang
 from stream_text.tracking.spells import Spell
 from stream_text.tracking.tape import Tape
 
 FADE_FRAMES = 48
+DIFFERING_CHANCE = 0.75
 # Seconds.
-FLEETING, WORD_SECONDS, LONGEST_SLIDE = 0.2, 0.7, 1.5
+FLEETING, WORD_SECONDS, SHORTEST_CRAWL, LONGEST_SLIDE = 0.2, 0.7, 0.8, 1.5
 SENTENCE_END = re.compile("[.?!\u3002\uff1f\uff01]$")
 
 
@@ -95,7 +97,7 @@ def continues(group: list[Run], run: Run) -> bool:
             and run.spell.is_kin
             and not (part is before and SENTENCE_END.search(part.text) and abs(left) < 0.25)
         )
-        if is_hidden or is_passing or seconds < WORD_SECONDS / 2 or not part.is_sure:
+        if is_hidden or is_passing or seconds < WORD_SECONDS / 2 or part.confidence < DIFFERING_CHANCE:
             return True
     is_alike = fuzz.ratio(before.text, now.text) > 60
     return is_alike and ((is_passing and not before.text[-1].isdigit()) or not differ_surely(before, now))
@@ -105,26 +107,22 @@ def differ_surely(first: Reading, second: Reading) -> bool:
     """Whether they differ in a letter or a digit that each is sure of."""
     a, b = ([glyph for glyph in reading.glyphs if glyph.char.isalnum()] for reading in (first, second))
     for edit in Levenshtein.opcodes([g.char.casefold() for g in a], [g.char.casefold() for g in b]):
-        glyphs = a[edit.src_start : edit.src_end] + b[edit.dest_start : edit.dest_end]
-        if edit.tag != "equal" and sum(glyph.chance for glyph in glyphs) / len(glyphs) >= SURE_CHANCE - 0.1:
+        sides = [side for side in (a[edit.src_start : edit.src_end], b[edit.dest_start : edit.dest_end]) if side]
+        if edit.tag != "equal" and all(fmean(glyph.chance for glyph in side) >= DIFFERING_CHANCE for side in sides):
             return True
     return False
 
 
 def fullest(runs: Iterable[Run]) -> Run:
-    """The run that speaks for its group: of those that show the whole text, the one whose reading wins the vote."""
+    """The run that speaks for its group: of those that show the whole text, the one read longest and best."""
     runs = list(runs)[-12:]
     legible = [run for run in runs if run.spell.reading().is_legible]
-    whole = [
-        run
-        for run in legible
-        if not any(
-            other.spell.reading().confidence > run.spell.reading().confidence - 0.2
-            and is_part(run.spell.reading().text, other.spell.reading().text)
-            for other in legible
-        )
-    ]
-    if not whole:
-        return max(runs, key=lambda run: run.seconds)
-    chosen = vote([run.spell.reading() for run in whole])
-    return max((run for run in whole if run.spell.reading().text == chosen.text), key=lambda run: run.seconds)
+
+    def is_bettered(reading: Reading, other: Reading) -> bool:
+        return other.confidence > min(reading.confidence - 0.05, 0.87) and is_part(reading.text, other.text)
+
+    whole = [r for r in legible if not any(is_bettered(r.spell.reading(), other.spell.reading()) for other in legible)]
+    support: dict[str, float] = defaultdict(float)
+    for run in whole:
+        support[run.spell.reading().text] += run.seconds * run.spell.reading().weight
+    return max(whole or runs, key=lambda run: (support[run.spell.reading().text], run.seconds))

@@ -31,7 +31,7 @@ STEADY = 0.12  # line heights: a box that would move less stays as it is
 class TrackSettings(Tuning, frozen=True):
     shortest: Annotated[float, Meta(gt=0, le=WALK_BACK)] = 0.25
     """Text that stays for so many seconds is on a key frame."""
-    sure_score: Share = 0.9
+    sure_score: Share = 0.91
     """A line that the search scores lower is dropped if it cannot be read."""
 
 
@@ -124,7 +124,11 @@ class Tracker:
         """The search has passed over a line whose strokes seem to be there. Its record decides how long it stays."""
         line.misses += 1
         is_same = slot.sightings[line].state is State.SAME
-        if line.misses > (2 + 3 * line.hits if is_same else min(1 + line.hits // 2, 12)):
+        follower = line.hold.follower
+        if not is_same and not follower.moves and follower.is_spent:
+            self.ring.withdraw(line)
+            line.is_dormant = True
+        elif line.misses > (2 + 3 * line.hits if is_same else min(1 + line.hits // 2, 12)):
             line.is_dormant = True
 
     def _update(self, line: Line, slot: Slot, boxes: list[Detection]) -> list[Detection]:
@@ -145,10 +149,12 @@ class Tracker:
         if not is_same:
             self._change(line, slot, identity.joined(boxes))
             return boxes[1:]
-        if max(left, right) > GROWTH:
-            self._change(line, slot, identity.grown(line, boxes))
+        # One odd box must not move a steady line, so one that differs by little has to come up again.
+        line.overreaches = line.overreaches + 1 if max(left, right) > GROWTH else 0
+        if line.overreaches:
+            if line.overreaches > 1 or line.hits <= 2 or max(left, right) > 2 * GROWTH:
+                self._change(line, slot, identity.grown(line, boxes))
             return []
-        # One odd box must not move a steady line, so a smaller one has to come up again and again.
         is_misfit = (
             min(left, right) < -GROWTH or abs(top + bottom) > 0.25 or quads.heights(box.quad) < line.height / 1.5
         )

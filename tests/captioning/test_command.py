@@ -9,6 +9,10 @@ from footage import Text, in_frames, panning, write_clip
 from support import SAMPLES, parse_rows, run
 
 import stream_text as st
+from stream_text.captioning.choosing import Choice
+from stream_text.captioning.job import CaptionsJob, Targets
+from stream_text.captioning.videos import Finder
+from stream_text.video.sources import Selection
 
 SPOKEN = [("Are you sure?", 5, 20), ("Tom & Co --> <b>", 25, 40), (None, 45, 60)]
 
@@ -134,3 +138,19 @@ def test_wrong_usage(arguments, message):
     done = run("captions", "film.mp4", *arguments)
     assert (done.returncode, os.listdir()) == (2, ["film.mp4"])
     assert message in done.stderr
+
+
+def test_a_stopped_run_does_not_pass_for_a_whole_one(tmp_path):
+    def stop_midway(event):
+        if isinstance(event, st.FrameResult) and event.frame.index == 60:
+            raise KeyboardInterrupt
+
+    job = CaptionsJob(["film.mp4"], Choice(["subtitle"]), Targets(["film.srt"]))
+    with pytest.raises(KeyboardInterrupt):
+        job.run(Finder(st.Pipeline, Selection(), with_pictures=False), stop_midway)
+    assert sorted(os.listdir()) == ["film.mp4", "film.partial.srt"]
+
+
+def test_a_start_within_a_long_frame_keeps_that_frame():
+    write_clip("a.mkv", [Text("Hold on.", 1, 2)], 3, times=[0, 1, 3])
+    assert in_frames(st.captions("a.mkv", start=2, end=2.6)) == [("Hold on.", 50, 65)]

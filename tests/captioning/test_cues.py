@@ -220,3 +220,49 @@ def test_a_ticker_gives_whole_headlines_once_a_pass(cues, separator):
 def test_a_script_that_the_reader_lacks_keeps_its_times(cues):
     texts = [Text("Мы уходим до рассвета", 2, 16), Text("Привет, как дела?", 18, 32), Text("Нет.", 34, 48)]
     assert cues(texts, 50) == [(None, 2, 16), (None, 18, 32), (None, 34, 48)]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "x"),
+    [
+        ("I can do it.", "I can't do it.", None),
+        ("I can do it", "I can't do it", 120),
+        ("You killed him?", "I killed him.", None),
+        ("He knows the truth.", "She knows the truth.", None),
+        ("You did it.", "You did it?", None),
+        ("Not now.", "Not now. Not today.", 120),
+    ],
+)
+def test_lines_that_differ_by_little_stay_apart(cues, first, second, x):
+    texts = [Text(first, 2, 24, x=x), Text(second, 24, 46, x=x)]
+    assert cues(texts, 48) == as_written(texts)
+
+
+def test_a_subtitle_that_moves_up_out_of_the_way_is_one_cue(cues):
+    texts = [Text("We had no warning.", 2, 25), Text("We had no warning.", 25, 50, y=300)]
+    assert cues(texts, 52) == [("We had no warning.", 2, 50)]
+
+
+def test_a_line_that_two_cues_share_by_chance_is_in_both(cues):
+    texts = [
+        Text("Get down!", 2, 22, y=300),
+        Text("Now!", 2, 22),
+        Text("Now!", 22, 42, y=300),
+        Text("I said now!", 22, 42),
+    ]
+    assert cues(texts, 44) == [("Get down!\nNow!", 2, 22), ("Now!\nI said now!", 22, 42)]
+
+
+def test_subtitles_that_weave_with_the_film(cues):
+    rng = np.random.default_rng(0)
+    texts = [
+        Text("Bring water and rope.", n, n + 1, 200 + rng.uniform(-1, 1), 330 + rng.uniform(-1, 1))
+        for n in range(3, 40)
+    ]
+    assert cues(texts, 42) == [("Bring water and rope.", 3, 40)]
+
+
+def test_a_subtitle_above_a_lower_third_with_the_same_times(cues):
+    graphic = Text("HARBOUR WORKS INC.", 3, 30, 40, 320, colour=(10, 20, 80), outline=0, plate=(240, 240, 240))
+    spoken = Text("We had no warning at all.", 3, 30, y=278)
+    assert cues([graphic, spoken], 45) == as_written([spoken])

@@ -53,7 +53,7 @@ def test_leaving_early_closes_the_input_on_its_own_thread_and_ends_all_threads()
         finally:
             closed_by.append(threading.current_thread())
 
-    results = map_in_order(str, endless(), workers=2, ahead=2, is_heavy=bool)
+    results = map_in_order(str, endless(), workers=2, room=2, weigh=lambda item: 1, is_slow=bool)
     next(results)
     started = set(threading.enumerate()) - before
     results.close()

@@ -119,3 +119,10 @@ def test_the_sample_has_each_role():
     assert roles["North Pass"] == "scene"
     assert "ticker" in roles.values()
     assert len(found) == 3
+
+
+def test_flush_searches_the_last_frame():
+    pipeline = st.Pipeline()
+    for frame, picture in enumerate(pictures([Text("Good night.", 9)], 11)):
+        pipeline.push(picture, frame / 25, "rgb")
+    assert [(track.text, track.start) for track in pipeline.flush()] == [("Good night.", 0.36)]
