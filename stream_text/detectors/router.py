@@ -9,7 +9,7 @@ from stream_text.imaging import quads
 from stream_text.imaging.arrays import Floats, Pixels
 from stream_text.imaging.scaling import LineCrop, crop_line
 from stream_text.tuning import Share, Tuning
-from stream_text.types import Detection, Detections
+from stream_text.types import Detection, Frame
 
 LINE_HEIGHT = 28
 FULL_COVERAGE = 0.9
@@ -36,10 +36,8 @@ class Router:
         self._wavelet = wavelet
         self._er = er
 
-    def refine(self, grey: Pixels, proposals: Detections) -> Detections:
-        return Detections.of(filter(None, (self._refine(grey, proposal) for proposal in proposals)))
-
-    def _refine(self, grey: Pixels, proposal: Detection) -> Detection | None:
+    def refine(self, frame: Frame, proposal: Detection) -> Detection | None:
+        grey = frame.luma
         proposal = proposal._replace(quad=levelled(grey, proposal.quad))
         settings, crop = self._settings, crop_line(grey, proposal.quad, LINE_HEIGHT)
         ink, route = None, self._wavelet.route

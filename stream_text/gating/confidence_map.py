@@ -20,6 +20,7 @@ ROUTE = "map"
 STRIDE = 32
 MOST_PIXELS = 3e6  # bounds the network's memory
 FAR_SHRINK = 4
+SQUEEZE = 0.03
 # Line heights in the pixels of the main look: what is left to the near and to the far look.
 SMALL_LINE, LARGE_LINE = 11, 72
 # A second look scales a line to this height, and takes in so many line heights around it.
@@ -49,6 +50,11 @@ class MapSettings(Tuning, frozen=True):
     """The same for a lone glyph that the tracker will vet too. No picture alone tells "I" from a post."""
 
 
+def snug(side: float) -> float:
+    """A side a little over a whole number of strides is squeezed, which costs less than padding it."""
+    return side - side % STRIDE if side % STRIDE < SQUEEZE * side else side
+
+
 class ConfidenceMap:
     """Looks over the whole frame, then again at each doubtful line, level and at the size that suits it.
 
@@ -63,7 +69,7 @@ class ConfidenceMap:
     def propose(self, frame: Frame) -> Detections:
         settings, lines = self._settings, []
         for picture, lowest, highest in self._views(frame):
-            factors = np.divide(frame.grey.shape, picture.shape, dtype=np.float32)[::-1]
+            factors = np.divide(frame.luma.shape, picture.shape, dtype=np.float32)[::-1]
             budget = max(picture.size, settings.pixels / 4)  # second looks may cost as much again
             for line in sorted(self._look(picture), key=lambda line: -line.score):
                 if not lowest <= line.height <= highest:
@@ -71,7 +77,7 @@ class ConfidenceMap:
                 first = line._replace(quad=line.quad * factors, height=line.height * float(factors.mean()))
                 is_sure, found = first.score >= settings.sure_score, list[Proposal]()
                 if budget > 0 and not (is_sure and first.is_single):
-                    found, cost = self._look_again(frame.grey, first, self._least_score(frame, first))
+                    found, cost = self._look_again(frame.luma, first, self._least_score(frame, first))
                     budget -= cost
                 elif first.score >= (settings.sure_score + settings.least_score) / 2:  # a page full of text
                     found = [first]
@@ -88,7 +94,8 @@ class ConfidenceMap:
     def _views(self, frame: Frame) -> Iterator[tuple[Pixels, float, float]]:
         """The frame at each scale, with the line heights that are taken from that scale."""
         settings = self._settings
-        main = fitted(frame.grey, min(settings.pixels, MOST_PIXELS), settings.most_zoom)[0]
+        scale = min(math.sqrt(min(settings.pixels, MOST_PIXELS) / frame.luma.size), settings.most_zoom)
+        main = resized(frame.luma, snug(frame.width * scale), snug(frame.height * scale))
         yield main, 0, math.inf
         if min(main.shape) > LARGE_LINE:
             yield (
@@ -97,9 +104,9 @@ class ConfidenceMap:
                 math.inf,
             )
         shrink = settings.still_shrink if frame.is_still else settings.video_shrink
-        pixels = min(frame.grey.size / shrink**2, MOST_PIXELS)
+        pixels = min(frame.luma.size / shrink**2, MOST_PIXELS)
         if pixels > 1.5 * main.size:
-            near = fitted(frame.grey, pixels)[0]
+            near = fitted(frame.luma, pixels)[0]
             yield near, 0, SMALL_LINE * len(near) / len(main)
 
     def _look_again(self, grey: Pixels, first: Proposal, least_score: float) -> tuple[list[Proposal], int]:

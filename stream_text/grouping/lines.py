@@ -28,7 +28,7 @@ class LineSettings(Tuning, frozen=True):
     least_stroke_ratio: Share = 0.55
     widest_gap: Positive = 1.1
     """Between neighbours, in heights of the taller."""
-    widest_tone_difference: Positive = 45
+    widest_tone_difference: Positive = 75
     worst_misfit: Positive = 0.07
     """How far a triplet's tops or bottoms may stray from a line, on average, in heights."""
     merge_distance: Positive = 0.3

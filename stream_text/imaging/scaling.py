@@ -20,12 +20,11 @@ def resized(picture: Pixels, width: float, height: float) -> Pixels:
     size = max(1, round(width)), max(1, round(height))
     result: cv2.typing.MatLike = picture
     # Area averaging is slow on a large picture. Interpolation is exact for halving, and good enough up to 1.5.
-    while (ratios := np.divide(result.shape[1::-1], size)).max() >= 2:
-        halved = [side // 2 if ratio >= 2 else side for side, ratio in zip(result.shape[1::-1], ratios, strict=True)]
+    while (ratio := max(result.shape[1] / size[0], result.shape[0] / size[1])) >= 2:
+        halved = [side // 2 if side >= 2 * goal else side for side, goal in zip(result.shape[1::-1], size, strict=True)]
         is_odd = (result.shape[0] | result.shape[1]) & 1 and result.size < SMALL_PICTURE
         result = cv2.resize(result, halved, interpolation=cv2.INTER_AREA if is_odd else cv2.INTER_LINEAR)
-    is_small = result.size * 16 <= picture.size
-    method = cv2.INTER_AREA if ratios.max() > 1.55 or is_small else cv2.INTER_LINEAR
+    method = cv2.INTER_AREA if ratio > 1.55 or result.size * 16 <= picture.size else cv2.INTER_LINEAR
     return np.asarray(cv2.resize(result, size, interpolation=method), np.uint8)
 
 
@@ -57,18 +56,35 @@ def placement(quad: Floats, shape: tuple[int, ...]) -> Floats:
     return np.array([(quad[1] - quad[0]) / shape[1], (quad[3] - quad[0]) / shape[0], quad[0]], np.float32).T
 
 
+class Sampler:
+    """Cuts what a quad covers out of pictures of one shape, level, at a given width and height."""
+
+    def __init__(self, shape: tuple[int, ...], quad: Floats, size: tuple[int, int]) -> None:
+        # Plain floats: this runs for every moving line in every frame, and numpy is slow on so few numbers.
+        (x, y), (right_x, right_y), _, (down_x, down_y) = corners = quad.tolist()
+        xs, ys = zip(*corners, strict=True)
+        left, top = (int(min(max(min(values) - 1, 0), side - 1)) for values, side in ((xs, shape[1]), (ys, shape[0])))
+        right, bottom = int(min(max(max(xs) + 2, left + 1), shape[1])), int(min(max(max(ys) + 2, top + 1), shape[0]))
+        step, width, height = math.hypot(down_x - x, down_y - y) / size[1], right - left, bottom - top
+        self._patch, self._size = np.s_[top:bottom, left:right], size
+        self._shrunk = (max(round(width / step), 1), max(round(height / step), 1)) if step > 1.5 else None
+        across, down = (self._shrunk[0] / width, self._shrunk[1] / height) if self._shrunk else (1, 1)
+        rows = [
+            ((right_x - x) * across / size[0], (down_x - x) * across / size[1], (x - left) * across),
+            ((right_y - y) * down / size[0], (down_y - y) * down / size[1], (y - top) * down),
+        ]
+        self._map = np.array([(a, b, c + (a + b) / 2 - 0.5) for a, b, c in rows])  # OpenCV counts from pixel centres
+        self._flags = (cv2.INTER_CUBIC if step < 0.7 else cv2.INTER_LINEAR) | cv2.WARP_INVERSE_MAP
+
+    def __call__(self, picture: Pixels) -> Pixels:
+        """Beyond the picture its edge repeats."""
+        patch = resized(picture[self._patch], *self._shrunk) if self._shrunk else picture[self._patch]
+        warped = cv2.warpAffine(patch, self._map, self._size, flags=self._flags, borderMode=cv2.BORDER_REPLICATE)
+        return np.asarray(warped, np.uint8)
+
+
 def sample(picture: Pixels, quad: Floats, size: tuple[int, int]) -> Pixels:
-    """What the quad covers, as a level picture of this width and height. Beyond the picture its edge repeats."""
-    step, limit = float(quads.heights(quad)) / size[1], np.array(picture.shape[1::-1])
-    low = np.clip(quad.min(0) - 1, 0, limit - 1).astype(int)
-    high = np.clip(quad.max(0) + 2, low + 1, limit).astype(int)
-    patch = picture[low[1] : high[1], low[0] : high[0]]
-    if step > 1.5:
-        patch = resized(patch, *((high - low) / step))
-    sampling = placement(((quad - low) * patch.shape[1::-1] / (high - low)).astype(np.float32), size[::-1])
-    sampling[:, 2] += sampling[:, :2].sum(1) / 2 - 0.5  # OpenCV counts from pixel centres
-    flags = (cv2.INTER_CUBIC if step < 0.7 else cv2.INTER_LINEAR) | cv2.WARP_INVERSE_MAP
-    return np.asarray(cv2.warpAffine(patch, sampling, size, flags=flags, borderMode=cv2.BORDER_REPLICATE), np.uint8)
+    return Sampler(picture.shape, quad, size)(picture)
 
 
 def crop_line(picture: Pixels, line: Floats, line_height: int) -> LineCrop:

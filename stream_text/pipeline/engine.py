@@ -35,8 +35,7 @@ Event: TypeAlias = "Media | FrameResult | Sound | InputError"
 Decoded: TypeAlias = "Media | Frame | Beat | Sound | InputError"
 
 MOST_DEFAULT_THREADS = 8
-# How far decoding may run ahead, in key frames for each thread, and in frames.
-KEYS_AHEAD_PER_THREAD, MOST_FRAMES_AHEAD = 1.5, 40
+MOST_PIXELS_AHEAD, MOST_PACKETS_AHEAD = 45e6, 256
 USUAL_KEY_INTERVAL, USUAL_FRAME_SECONDS = 6, 1 / 30
 
 
@@ -83,25 +82,25 @@ class Pipeline:
             return isinstance(item, Frame) or (isinstance(item, Beat) and item.is_key)
 
         def weight(item: Decoded) -> float:
-            """The share of a key interval that it stands for."""
-            if isinstance(item, Beat):
-                return 1 / interval
-            return 1 if isinstance(item, Frame) else 1 / (4 * interval)
+            """Its share of the queue. A long queue keeps the workers busy while the tracker waits for a reading."""
+            if not isinstance(item, Beat):
+                return 1 / (2 * threads) if isinstance(item, Frame) else 1 / MOST_PACKETS_AHEAD
+            fitting = MOST_PIXELS_AHEAD / item.frame.luma.size
+            return 1 / max(min(fitting, interval * (3 * threads + 2)), min(interval * (threads + 1), 24))
 
         def searched(item: Decoded) -> tuple[Decoded, FrameResult | None]:
             if isinstance(item, Frame):
                 return item, self._still(item)
-            return item, self._search(item.frame) if isinstance(item, Beat) and item.is_key else None
+            return item, self._search_key(item) if isinstance(item, Beat) and item.is_key else None
 
-        interval = self.settings.every or USUAL_KEY_INTERVAL
-        room = min(KEYS_AHEAD_PER_THREAD * self._threads + 1, MOST_FRAMES_AHEAD / interval)
+        interval, threads = self.settings.every or USUAL_KEY_INTERVAL, self._threads
         held, decoded = self._hold_back(with_pictures), self._decoded(sources, selection)
-        with closing(map_in_order(searched, decoded, self._threads, room, weight, is_searched)) as items:
+        with closing(map_in_order(searched, decoded, threads, 1, weight, is_searched)) as items:
             for item, result in items:
                 if isinstance(item, Beat):
                     yield from held.add(item, result)
                     if item.is_last:
-                        yield from held.finish(self._search)
+                        yield from held.finish()
                         held = self._hold_back(with_pictures)
                 elif result:
                     yield result
@@ -121,20 +120,27 @@ class Pipeline:
         frame = replace(frame_of(array, color), index=last.index + 1 if last else 0, time=time, duration=duration)
         self._pushed = schedule, held, frame, started
         beat = schedule.beat(frame)
-        final = held.add(beat, self._search(frame) if beat.is_key else None)
+        final = held.add(beat, self._search_key(beat) if beat.is_key else None)
         return replace(held.latest(), ended=tuple(track for result in final for track in result.ended))
 
     def flush(self) -> tuple[Track, ...]:
         """End the pushed stream, and return the tracks that were still open. The next `push` starts a new one."""
         pushed, self._pushed = self._pushed, None
-        return tuple(track for result in pushed[1].finish(self._search) for track in result.ended) if pushed else ()
+        return tuple(track for result in pushed[1].finish() for track in result.ended) if pushed else ()
 
     def _schedule(self) -> Schedule:
-        return Schedule(self.settings.track.shortest, self.settings.every)
+        every = self.settings.every
+        return Schedule(self.settings.track.shortest, every, bool if every == 1 else self._search.passes_measures)
+
+    def _search_key(self, beat: Beat) -> FrameResult:
+        is_afresh = self.settings.every == 1
+        return self._search(beat.frame) if is_afresh else self._search.rough(beat.frame, beat.may_hold_text)
 
     def _hold_back(self, with_pictures: bool = False) -> HoldBack:
         reader, submit = self._reader, self._readers.submit
-        return HoldBack(self.settings, (partial(submit, reader.read, with_picture=with_pictures)) if reader else None)
+        return HoldBack(
+            self.settings, self._search, (partial(submit, reader.read, with_picture=with_pictures)) if reader else None
+        )
 
     def _decoded(self, sources: Iterable[Source | InputError], selection: Selection) -> Generator[Decoded, None, None]:
         for source in sources:

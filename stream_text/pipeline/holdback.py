@@ -2,9 +2,10 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from stream_text.pipeline.levels import boxes_of
+from stream_text.pipeline.search import Search
 from stream_text.pipeline.settings import Settings
 from stream_text.reading.readings import Reading
 from stream_text.tracking.history import History
@@ -16,7 +17,7 @@ from stream_text.tracking.schedule import Beat
 from stream_text.tracking.spells import Order
 from stream_text.tracking.tracker import Tracker
 from stream_text.tracks import Track
-from stream_text.types import Detection, Frame, FrameResult
+from stream_text.types import Detection, FrameResult
 
 READING_SECONDS = 0.25  # of the video: the start that a reading gets before anything waits for it
 MOST_HELD = 64
@@ -24,7 +25,8 @@ CAPTION_CONTRAST, GLYPH_CONFIDENCE = 70, 0.85
 
 
 class HoldBack:
-    def __init__(self, settings: Settings, order: Order | None) -> None:
+    def __init__(self, settings: Settings, search: Search, order: Order | None) -> None:
+        self._search = search
         self._settings = settings
         self._reads = order is not None
         self._tracker = Tracker(order, settings.map.vetted_score if settings.method == "auto" else 0)
@@ -37,9 +39,8 @@ class HoldBack:
     def add(self, beat: Beat, searched: FrameResult | None) -> list[FrameResult]:
         """Take the next frame, with its search if it is a key frame. Returns the results that are now final."""
         frame, ring = beat.frame, self._tracker.ring
-        self._tracker.step(
-            Slot(beat, searched.detections if searched else None, bool(searched and searched.text_frame))
-        )
+        slot = Slot(beat, searched.detections if searched else None, bool(searched and searched.text_frame))
+        self._tracker.step(slot, None if self._settings.every == 1 else self._search.refine)
         self._last_key = frame.index if searched else self._last_key
         self._footage = min(self._footage[0], frame.time), frame.time + frame.duration
         results = []
@@ -49,9 +50,11 @@ class HoldBack:
             results.append(self._release())
         return results
 
-    def finish(self, search: Callable[[Frame], FrameResult]) -> Iterator[FrameResult]:
+    def finish(self) -> Iterator[FrameResult]:
         last = self._tracker.ring[-1]
-        self._tracker.finish(search(last.frame).detections if last.found is None and not self._settings.every else None)
+        self._tracker.finish(
+            self._search(last.frame).detections if last.found is None and not self._settings.every else None
+        )
         while self._tracker.ring:
             yield self._release()
 

@@ -1,6 +1,7 @@
 """The stages that one frame goes through: gate, route, detect."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from stream_text.choices import Gate
@@ -11,7 +12,7 @@ from stream_text.gating.confidence_map import ConfidenceMap
 from stream_text.gating.decision import QUICK, THOROUGH, FittedGate, thesis_gate
 from stream_text.imaging.arrays import Pixels
 from stream_text.pipeline.settings import Settings
-from stream_text.types import Detections, Detector, Frame, FrameResult
+from stream_text.types import Detection, Detections, Detector, Frame, FrameResult
 
 
 def measures_gate(gate: Gate, keep: float, folder: Path | None) -> Callable[[Pixels], bool] | None:
@@ -29,7 +30,7 @@ class Search:
         wavelet, er = WaveletDetector(settings.wavelet), ErDetector(settings.er, folder)
         named: dict[str, Detector] = {"wavelet": wavelet, "er": er}
 
-        self._passes_measures = measures_gate(gate, settings.gate_keep, folder)
+        self._measures = measures_gate(gate, settings.gate_keep, folder)
         self._map_gates = gate == "map"
         self._detector = named.get(settings.method)
         self._map = (
@@ -37,11 +38,25 @@ class Search:
         )
         self._router = Router(settings.router, wavelet, er)
 
+    @property
+    def refine(self) -> Callable[[Frame, Detection], Detection | None] | None:
+        """What turns a proposal into a line, if `rough` gives proposals."""
+        return None if self._detector else self._router.refine
+
     def __call__(self, frame: Frame) -> FrameResult:
-        if self._passes_measures and not self._passes_measures(frame.grey):
+        result, refine = self.rough(frame, self.passes_measures(frame)), self.refine
+        if not refine:
+            return result
+        return replace(result, detections=Detections.of(filter(None, (refine(frame, p) for p in result.detections))))
+
+    def passes_measures(self, frame: Frame) -> bool:
+        return not self._measures or self._measures(frame.luma if self._map_gates else frame.grey)
+
+    def rough(self, frame: Frame, has_passed: bool) -> FrameResult:
+        """All but the router, which a line that is already followed does not need."""
+        if not has_passed:
             return FrameResult(frame, Detections.of(), text_frame=False)
         proposals = self._map.propose(frame) if self._map else Detections.of()
         if self._map_gates and not proposals:
             return FrameResult(frame, proposals, text_frame=False)
-        lines = self._detector.detect(frame) if self._detector else self._router.refine(frame.grey, proposals)
-        return FrameResult(frame, lines, text_frame=True)
+        return FrameResult(frame, self._detector.detect(frame) if self._detector else proposals, text_frame=True)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from stream_text.imaging.ridges import inkiness, lit
 from stream_text.imaging.scaling import LONGEST_CROP, fitted, sample
 from stream_text.reading import marks, recogniser
 from stream_text.reading.readings import Reading, vote
+from stream_text.reading.recogniser import Recogniser
 from stream_text.tracks import Picture
 from stream_text.types import Frame
 
@@ -27,7 +29,6 @@ STRETCH = 1.35
 SHORT_TEXT = 2
 # How often an unsure line is read: a caption; and moving text, which is plentiful and soon looks different.
 THOROUGH, BRIEF = 4, 1
-HOPELESS_COVERAGE = 0.5
 PICTURE_HEIGHT, THUMBNAIL_PIXELS = 40, 320 * 180
 
 
@@ -68,6 +69,13 @@ class Strip:
         picture = sample(rgb, quads.grown(view.quad, margin * scale, 0), (columns + 2 * margin, height))
         return cls(picture, margin, view.is_light, scale)
 
+    @cached_property
+    def wanted(self) -> slice:
+        """The columns that are worth the recogniser's time: a margin counts only as far as it has ink."""
+        inked, rim = np.flatnonzero((self.ink > 0.5).any(0)), len(self.rgb) // 5
+        start, end = inked.min(initial=self._margin), inked.max(initial=self.ink.shape[1] - self._margin)
+        return slice(max(int(start) - rim, 0), int(end) + rim)
+
     def bare(self) -> Pixels:
         """The ink alone, black on white: no outline, and no background."""
         return np.repeat((255 - 255 * (2 * self.ink - 0.7).clip(0, 1)).astype(np.uint8)[..., None], 3, 2)
@@ -88,8 +96,10 @@ class Strip:
         paper = np.full((height, self._margin, 3), 255, np.uint8)
         return Strip(np.hstack([paper, *letters, paper]), self._margin, False, self._scale) if letters else self
 
-    def placed(self, reading: Reading) -> Reading:
+    def read(self, recognise: Recogniser, stretch: float = 1, is_bare: bool = False) -> Reading:
         """Checked against the ink, and with each glyph placed along the view's quad."""
+        reading = recognise((self.bare() if is_bare else self.rgb)[:, self.wanted], stretch)
+        reading = replace(reading, glyphs=tuple(g._replace(place=g.place + self.wanted.start) for g in reading.glyphs))
         reading = marks.checked(reading, self.ink > 0.55, self._margin, self.ink.shape[1] - self._margin)
         glyphs = (glyph._replace(place=(glyph.place - self._margin) * self._scale) for glyph in reading.glyphs)
         return replace(reading, glyphs=tuple(glyphs))
@@ -109,12 +119,12 @@ class Reader:
         """`rgb` is the first view's frame in colour, if the caller has it."""
         rgb = views[0].frame.rgb() if rgb is None else rgb
         readings: list[Reading] = []
-        is_long = quads.widths(views[0].quad) > 4 * quads.heights(views[0].quad)
+        is_long = quads.widths(views[0].quad) > 2.5 * quads.heights(views[0].quad)
         for reading in islice(self._attempts(views, rgb), attempts):
             readings.append(reading)
             best, agreeing = vote(readings), sum(other.text == reading.text for other in readings)
             has_context = len(best.text) > SHORT_TEXT or len(readings) > 1
-            is_hopeless = is_long and all(other.coverage < HOPELESS_COVERAGE for other in readings)
+            is_hopeless = (is_long or len(readings) > 1) and all(other.is_hopeless for other in readings)
             if (best.is_sure and has_context) or (agreeing > 1 and reading.is_legible) or is_hopeless:
                 break
         return Read(readings, picture_of(views[0], rgb) if with_picture else None)
@@ -122,18 +132,16 @@ class Reader:
     def _attempts(self, views: Sequence[View], rgb: Pixels) -> Iterator[Reading]:
         for number, view in enumerate(views):
             strip = Strip.of(view, view.frame.rgb() if number else rgb, self._recognise.height)
-            reading = strip.placed(self._recognise(strip.rgb, STRETCH if number else 1))
+            reading = strip.read(self._recognise, STRETCH if number else 1)
             if abs(quads.angles(view.quad)) > math.pi / 4 and not reading.is_sure:
                 strip, reading = self._right_way_up(strip, reading)
             yield reading
             if not number:
                 is_short = len(reading.text) <= SHORT_TEXT
-                yield strip.placed(self._recognise(strip.bare() if is_short else strip.rgb, STRETCH))
-                yield strip.placed(self._recognise(strip.rgb if is_short else strip.bare(), STRETCH))
+                yield strip.read(self._recognise, STRETCH, is_bare=is_short)
+                yield strip.read(self._recognise, STRETCH, is_bare=not is_short)
 
     def _right_way_up(self, strip: Strip, reading: Reading) -> tuple[Strip, Reading]:
         """A steep line may run downwards or upwards, or be a stack of upright letters."""
-        others = [
-            (other, other.placed(self._recognise(other.rgb))) for other in (strip.upside_down(), strip.unstacked())
-        ]
+        others = [(other, other.read(self._recognise)) for other in (strip.upside_down(), strip.unstacked())]
         return max([(strip, reading), *others], key=lambda way: way[1].confidence)

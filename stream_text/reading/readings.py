@@ -70,6 +70,11 @@ class Reading:
         return (self.confidence * (1 - self.doubt / 4)) ** 6
 
     @property
+    def is_hopeless(self) -> bool:
+        """Whether it is another script, or no text at all, so that reading again is a waste."""
+        return min(self.coverage, self.mean_chance) < 0.5
+
+    @property
     def is_sure(self) -> bool:
         return self.is_legible and min(*self._chances, 1 - self.doubt / 2, self.confidence) >= SURE_CHANCE
 

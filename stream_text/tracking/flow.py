@@ -7,7 +7,7 @@ import numpy as np
 
 from stream_text.imaging import quads
 from stream_text.imaging.arrays import Floats, Pixels
-from stream_text.imaging.ridges import ridges
+from stream_text.imaging.ridges import lit, ridges
 from stream_text.imaging.scaling import placement, sample
 from stream_text.tracking.pattern import LINE_HEIGHT, Pattern
 from stream_text.types import Frame
@@ -43,7 +43,9 @@ def sought(pattern: Pattern, frame: Frame, window: Floats) -> Floats | None:
     height, width = pattern.shape
     wide = quads.from_boxes(np.array([0, 0, width, height]) + FARTHEST_JUMP * np.array([-1, -1, 1, 1]))[0]
     size = width + 2 * FARTHEST_JUMP, height + 2 * FARTHEST_JUMP
-    area = cv2.pyrDown(ridges(pattern.view(frame, pattern.placed(wide, window), size), LINE_HEIGHT))
+    area = cv2.pyrDown(
+        ridges(lit(sample(frame.luma, pattern.placed(wide, window), size), pattern.is_light), LINE_HEIGHT)
+    )
     top = (height - LINE_HEIGHT) // 4  # the margins may hold other lines, which need not move with it
     line = cv2.pyrDown(pattern.ridge)[top:-top]
     _, best, _, (x, y) = cv2.minMaxLoc(cv2.matchTemplate(area[top:-top], line, cv2.TM_CCOEFF_NORMED))

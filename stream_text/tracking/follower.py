@@ -70,23 +70,26 @@ class Follower:
         """Whether so many strokes are gone that what still matches is more likely the background."""
         return self.check.lost > 2 * TOLERANCE and self.check.contrast < 0.7 * self.pattern.contrast
 
-    def follow(self, frame: Frame) -> State:
+    def follow(self, frame: Frame, is_cut: bool = False) -> State:
         window, check = self._locate(frame)
         is_there = check.contrast > FAINTEST * self.pattern.contrast
         is_there &= check.likeness >= (CLOSE_LIKENESS if self._misses else LEAST_LIKENESS)
         if not is_there:
             self._misses += 1
-            self.window = self.window + self.step * self.is_moving
+            self.window = self.window + self.step if self.is_moving else self.window
             self.state, self.check = State.GONE, check
             return self.state
 
         step, self._misses = window - self.window, 0
-        if abs(step).max() > LEAST_MOVE * quads.heights(window):
+        if window is not self.window and abs(step).max() > LEAST_MOVE * quads.heights(window):
             self.step, self.moves = step, self.moves + 1
         else:
             self.step, self.moves = np.zeros_like(step), 0
         self._drift = np.float32(0.8) * self._drift + step
         self._contrasts.append(check.contrast)
+        if is_cut and self.state is State.SAME and check.lost <= 1 and self.pattern.has_clear_rim(check):
+            self.pattern.learn(check, rate=1)
+            check = check._replace(changed=0, stirred=0)
         # A check that swings from frame to frame, as on a translucent mark, needs more to be believed.
         tolerance = self.leniency * (MOVING_TOLERANCE if self.is_moving else TOLERANCE) + 3 * self._jitter
         self._jitter += (min(abs(check.changed - self.check.changed), tolerance) - self._jitter) / 12
@@ -100,7 +103,7 @@ class Follower:
 
     def _locate(self, frame: Frame) -> tuple[Floats, Check]:
         """The cheapest first: in place, then by optical flow, then by a search."""
-        window = self.window + self.step
+        window = self.window + self.step if self.moves else self.window
         best = window, self.pattern.check(frame, window)
         if not self.moves and best[1].likeness > self._usual_likeness - 0.03:
             self._usual_likeness += max(best[1].likeness - self._usual_likeness, 0) / 8

@@ -69,7 +69,7 @@ class Hold:
     @property
     def box(self) -> Detection:
         box, pattern, window = self._box, self.follower.pattern, self.follower.window
-        if (window != self._window).any():
+        if window is not self._window:
 
             def carried(quad: Floats) -> Floats:
                 return pattern.placed(pattern.local(quad, pattern.window), window)
@@ -115,16 +115,25 @@ class Line:
     def height(self) -> float:
         return max(float(quads.heights(self.quad)), 1)
 
+    @property
+    def is_steady(self) -> bool:
+        """Whether it stands unchanged, in a box that the search has agreed with."""
+        follower = self.hold.follower
+        return (
+            follower.state is State.SAME and not (follower.moves or self.misfits or self.overreaches) and self.hits > 1
+        )
+
     def view(self, frame: Frame) -> View:
         return View(frame, self.quad, self.hold.follower.pattern.is_light)
 
     def sighting(self) -> Sighting:
-        return self.hold.sighting(self.spell)._replace(tape=self.tape, travel=self.tape.travel if self.tape else 0)
+        seen = self.hold.sighting(self.spell)
+        return seen._replace(tape=self.tape, travel=self.tape.travel) if self.tape else seen
 
-    def follow(self, frame: Frame, seconds: float) -> State:
+    def follow(self, beat: Beat, seconds: float) -> State:
         follower = self.hold.follower
         before = follower.window
-        state = follower.follow(frame)
+        state = follower.follow(beat.frame, beat.is_cut)
         if self.tape:
             self.tape.travel += float((follower.window - before)[:, 0].mean())
         if state is not State.GONE:

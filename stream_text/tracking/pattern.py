@@ -10,12 +10,13 @@ from stream_text.imaging import quads
 from stream_text.imaging.arrays import Floats, Ints, Pixels
 from stream_text.imaging.kernel import kernel
 from stream_text.imaging.ridges import inkiness, lit, ridges
-from stream_text.imaging.scaling import crop_line, placement, sample
+from stream_text.imaging.scaling import Sampler, crop_line, placement
 from stream_text.types import Frame
 
 LINE_HEIGHT = 24
 GLYPH_WIDTH = 14
 MOST_CORNERS = 32
+RIM_TOLERANCE = 2
 LEARNING_RATE = 0.25
 
 
@@ -102,15 +103,14 @@ class Pattern:
         self._tones = (picture[self._rows].astype(np.float32) - self._tone) / self.contrast
         self._usual = self.ridge[self._rows] / np.float32(self.contrast)
         self._columns = self._columns_inside(frame, self.window)
+        self._sampled = self.window, Sampler(frame.luma.shape, self.window, (self.shape[1], self.shape[0]))
         self.own_check = self.check(frame, self.window)
         self._usual *= self.contrast / self.own_check.contrast
 
-    def view(self, frame: Frame, window: Floats, size: tuple[int, ...] | None = None) -> Pixels:
-        width, height = size or self.shape[::-1]
-        return lit(sample(frame.luma, window, (width, height)), self.is_light)
-
     def check(self, frame: Frame, window: Floats) -> Check:
-        picture, rows = self.view(frame, window), self._rows
+        if window is not self._sampled[0]:
+            self._sampled = window, Sampler(frame.luma.shape, window, (self.shape[1], self.shape[0]))
+        picture, rows = lit(self._sampled[1](frame.luma), self.is_light), self._rows
         ridge = ridges(picture, LINE_HEIGHT)
         first, last = self._columns_inside(frame, window)
         first, last = max(first, self._columns[0]), min(last, self._columns[1])
@@ -122,10 +122,15 @@ class Pattern:
         )
         return Check(likeness, contrast, int(lost), int(changed), int(stirred), is_camouflaged, ridge)
 
-    def learn(self, check: Check) -> None:
+    def learn(self, check: Check, rate: float = LEARNING_RATE) -> None:
         """Get used to a background that drifts, so that only a sudden new stroke counts as a change."""
         rise = cv2.multiply(check.ridge[self._rows], 1 / check.contrast, dtype=cv2.CV_32F)
-        cv2.accumulateWeighted(rise, self._usual, LEARNING_RATE)
+        cv2.accumulateWeighted(rise, self._usual, rate)
+
+    def has_clear_rim(self, check: Check) -> bool:
+        """A new stroke joins an old one, and so breaks through the outline. A new background does not."""
+        rim = cv2.dilate((self._ink > 0.6).view(np.uint8), np.ones((3, 3), np.uint8)).astype(bool) & (self._ink < 0.25)
+        return most((rim & (check.ridge[self._rows] > 0.7 * check.contrast)).sum(0, dtype=np.int32)) <= RIM_TOLERANCE
 
     @cached_property
     def corners(self) -> Floats:

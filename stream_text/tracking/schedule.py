@@ -1,5 +1,6 @@
 """Which frames are searched."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import cv2
@@ -12,6 +13,7 @@ THUMBNAIL = 48, 27
 # Grey levels, as the mean over a thumbnail.
 LEAST_CUT, LEAST_FLASH, WHITE = 14, 35, 195
 MOST_FRAMES_APART = 15
+PASS_SECONDS = 2.0  # a shot that has passed the measures seldom fails them a moment later
 
 
 class Beat(NamedTuple):
@@ -21,12 +23,16 @@ class Beat(NamedTuple):
     """Whether the picture differs abruptly from the one before."""
     is_flash: bool
     is_last: bool
+    may_hold_text: bool
+    """Whether a key frame's shot has passed the four measures."""
 
 
 class Schedule:
     """A key frame is due before any text could have come, stayed for `shortest` seconds and gone; and at a cut."""
 
-    def __init__(self, shortest: float, every: int | None) -> None:
+    def __init__(self, shortest: float, every: int | None, measures: Callable[[Frame], bool]) -> None:
+        self._measures = measures
+        self._passed_until = -np.inf
         self._shortest = shortest
         self._every = every
         self._thumbnail: Pixels | None = None
@@ -55,4 +61,8 @@ class Schedule:
             is_key = frame.index % self._every == 0 if self._every else is_due or is_last
         if is_key:
             self._key = frame.index, end
-        return Beat(frame, is_key, is_cut, is_flash, is_last)
+        if is_cut:
+            self._passed_until = -np.inf
+        if is_key and frame.time > self._passed_until and self._measures(frame):
+            self._passed_until = frame.time + PASS_SECONDS
+        return Beat(frame, is_key, is_cut, is_flash, is_last, frame.time <= self._passed_until)

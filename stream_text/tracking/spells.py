@@ -5,6 +5,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from stream_text.imaging import quads
 from stream_text.imaging.arrays import Floats
 from stream_text.reading.reader import Read, View
 from stream_text.reading.readings import Reading, vote
@@ -14,6 +15,7 @@ Order = Callable[[Sequence[View], int], Future[Read]]
 
 # Seconds from one reading of an unsure line to the next.
 SECOND_THOUGHTS = (0.5, 1.0, 3.0)
+NEARER = 1.25
 
 
 class Request(NamedTuple):
@@ -37,14 +39,17 @@ class Spell:
     def start_afresh(self) -> None:
         self.requests, self.is_cut_off, self._verdict = [], False, (0, Reading())
 
-    def is_due(self, time: float) -> bool:
+    def is_due(self, time: float, quad: Floats) -> bool:
         """Whether it is time to read again. Waits for the earlier readings, which have long been under way."""
         count = len(self.requests)
         return (
             0 < count <= len(SECOND_THOUGHTS)
             and time - self.requests[-1].time >= SECOND_THOUGHTS[count - 1]
             and not self.reading().is_sure
-            and (count < 2 or self.reading().coverage > 0.5)
+            and (
+                not any(r.is_hopeless for r in self.requests[-1].future.result().readings)
+                or quads.heights(quad) > NEARER * quads.heights(self.requests[-1].quad)
+            )
         )
 
     def reading(self, until: float = float("inf"), wait: bool = True) -> Reading:

@@ -1,6 +1,7 @@
 """The one ordered stage: carries lines from frame to frame, and takes in what each key frame found."""
 
 import itertools
+from collections.abc import Callable, Iterator
 from typing import Annotated
 
 import numpy as np
@@ -26,6 +27,9 @@ LONGEST_COVER, LONGEST_GLARE, LONGEST_MEMORY = 0.5, 2.5, 30
 BLINK_FRAMES, BLINK_SECONDS = 3, 0.15
 MOST_DORMANT = 64
 STEADY = 0.12  # line heights: a box that would move less stays as it is
+SAME_PROPOSAL = 0.3
+
+Refine = Callable[[Frame, Detection], Detection | None]
 
 
 class TrackSettings(Tuning, frozen=True):
@@ -46,7 +50,8 @@ class Tracker:
         self._order = order
         self._ids = itertools.count(1)
 
-    def step(self, slot: Slot) -> None:
+    def step(self, slot: Slot, refine: Refine | None) -> None:
+        """With `refine`, the slot holds the map's proposals, and only those that bring news are refined."""
         frame, previous = slot.frame, self.ring[-1].frame if self.ring else slot.frame
         self.ring.append(slot)
         if previous.luma.shape != frame.luma.shape:
@@ -55,7 +60,7 @@ class Tracker:
             if not line.is_dormant:
                 self._follow(line, slot, frame.time - previous.time)
         if slot.found is not None:
-            self._take_in(slot, list(slot.found))
+            self._take_in(slot, list(self._refined(slot, slot.found, refine) if refine else slot.found))
             self._forget(frame.time)
 
     def finish(self, found: Detections | None) -> None:
@@ -70,7 +75,7 @@ class Tracker:
     def _follow(self, line: Line, slot: Slot, seconds: float) -> None:
         frame = slot.frame
         missed = frame.index - line.last_index - 1
-        if line.follow(frame, seconds) is State.GONE:
+        if line.follow(slot.beat, seconds) is State.GONE:
             is_blinding = slot.beat.is_flash or line.hold.follower.check.is_camouflaged
             line.is_blinded = is_blinding and (line.is_blinded or missed < BLINK_FRAMES)
             line.is_dormant = frame.time - line.last_seen > (LONGEST_GLARE if line.is_blinded else LONGEST_COVER)
@@ -82,6 +87,16 @@ class Tracker:
             self.ring.bridge(line, sighting)
         slot.sightings[line] = sighting
         line.last_seen, line.last_index, line.is_blinded = frame.time, frame.index, False
+
+    def _refined(self, slot: Slot, proposals: Detections, refine: Refine) -> Iterator[Detection]:
+        steady = [line for line in slot.sightings if line.is_steady]
+        followed = quads.as_quads([line.quad for line in steady])
+        for proposal in proposals:
+            known = [steady[n] for n in overlapping(proposal.quad, followed)]
+            if known and abs(overhang(proposal.quad, known[0].quad)).max() < SAME_PROPOSAL:
+                yield known[0].hold.box._replace(score=proposal.score)
+            elif box := refine(slot.frame, proposal):
+                yield box
 
     def _take_in(self, slot: Slot, boxes: list[Detection]) -> None:
         for line in list(slot.sightings):
@@ -231,7 +246,7 @@ class Tracker:
             if spell.is_cut_off and not runs_over_edge(line.quad, frame) and not line.misses:
                 spell.start_afresh()
             if not spell.requests or (
-                spell.is_due(frame.time) and follower.check.contrast > follower.pattern.contrast / 2
+                spell.is_due(frame.time, line.quad) and follower.check.contrast > follower.pattern.contrast / 2
             ):
                 spell.request(self._order, [view], frame.time, BRIEF)
         if line.hits <= 4 or line.hits % 4 == 0:

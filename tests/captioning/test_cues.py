@@ -266,3 +266,9 @@ def test_a_subtitle_above_a_lower_third_with_the_same_times(cues):
     graphic = Text("HARBOUR WORKS INC.", 3, 30, 40, 320, colour=(10, 20, 80), outline=0, plate=(240, 240, 240))
     spoken = Text("We had no warning at all.", 3, 30, y=278)
     assert cues([graphic, spoken], 45) == as_written([spoken])
+
+
+@pytest.mark.parametrize("digits", ["38", "58", "98", "08"])
+def test_a_digit_that_gains_a_stroke_at_a_cut(cues, digits):
+    texts = [Text(f"Platform {digits[0]}, second door.", 2, 19), Text(f"Platform {digits[1]}, second door.", 19, 36)]
+    assert cues(texts, 38, ground=lambda frame: panning(frame, seed=frame // 19)) == as_written(texts)

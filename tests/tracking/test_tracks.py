@@ -80,7 +80,7 @@ def test_a_change_of_size_starts_new_tracks(tmp_path):
 def test_every_frame_afresh_gives_the_boxes_of_single_pictures(tmp_path):
     path = write_clip(tmp_path / "a.mp4", [Text("Mind the gap", velocity=(3, -2))], 8)
     for result in st.Pipeline(every=1, read=False).open(path):
-        (alone,) = st.Pipeline(read=False).push(result.frame.grey).detections
+        (alone,) = st.Pipeline(read=False).push(result.frame.luma).detections
         assert result.detections.quads[0] == pytest.approx(alone.quad, abs=1e-3)
         assert (result.detections.tracks.tolist(), result.detections.texts.tolist()) == ([1], [None])
 
