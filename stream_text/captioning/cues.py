@@ -1,7 +1,9 @@
 """From the appearances of single lines to cues: the lines that show together, each once."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from itertools import pairwise
 
 import msgspec.structs
@@ -15,6 +17,7 @@ DOUBTFUL_CONFIDENCE = 0.9
 # Seconds. The lines of a graphic are often animated one after another.
 TOGETHER: dict[Role, float] = {"subtitle": 0.2, "lower-third": 0.7, "title": 0.3}
 NO_GAP, ADJOINING, LONGEST_ROLL = 0.01, 0.09, 0.4
+THIN_MARKS = re.compile("[.,\u2026\uff0c\u3001\u4e00]+")
 BEHIND = 16  # lines to look back over
 
 
@@ -38,7 +41,7 @@ class Cue:
         """A line for each row. None if nothing of it was read; a part that was not is "[unread]"."""
         if not any(line.text for line in self.lines):
             return None
-        return "\n".join(" ".join(line.text or UNREAD for line in row) for row in self.rows)
+        return "\n".join(reduce(run_on, (line.text or UNREAD for line in row)) for row in self.rows)
 
     @property
     def confidence(self) -> float:
@@ -54,6 +57,13 @@ class Cue:
         return box_of(*self.lines)
 
 
+def run_on(left: str, right: str) -> str:
+    """Two parts of a row. Both may have read the thin mark that lies between them."""
+    shared = next((n for n in (3, 2, 1) if left[-n:] == right[:n] and THIN_MARKS.fullmatch(right[:n])), 0)
+    is_closed_up = (shared and max(left) > "\u2e7f") or left[-1] in "\uff0c\u3002\uff1f\uff01\u3001"
+    return left + ("" if is_closed_up else " ") + right[shared:].lstrip()
+
+
 def box_of(*lines: Appearance) -> tuple[float, float, float, float]:
     xs, ys = zip(*(corner for line in lines for corner in line.quad), strict=True)
     return min(xs), min(ys), max(xs), max(ys)
@@ -66,7 +76,8 @@ def cues_of(tracks: Iterable[Track]) -> list[Cue]:
     source = ""
     for track in tracks:
         source, is_moving = track.source, track.behaviour.moving > 0.5 and track.role == "title"
-        if track.role in TOGETHER and not is_moving:
+        (x, y), (end_x, end_y), *_ = track.appearances[0].quad
+        if track.role in TOGETHER and not is_moving and abs(end_x - x) > abs(end_y - y):
             still.setdefault((track.role, track.width, track.height), []).extend(track.appearances)
         else:
             size = track.width, track.height
@@ -143,6 +154,11 @@ def blocks(lines: list[Appearance], together: float) -> list[list[Appearance]]:
 def belong_together(first: Appearance, second: Appearance, together: float) -> bool:
     shared = min(first.end, second.end) - max(first.start, second.start)
     if shared <= min(together, (first.end - first.start) / 2, (second.end - second.start) / 2):
+        return False
+    # Graphics share a corner of the screen, but only those that come or go at once are one graphic.
+    if first.role != "subtitle" and min(abs(first.start - second.start), abs(first.end - second.end)) > together:
+        return False
+    if first.role == "title" and max(abs(first.start - second.start), abs(first.end - second.end)) > 2:
         return False
     a, b = box_of(first), box_of(second)
     height = max(min(box[2] - box[0], box[3] - box[1]) for box in (a, b))

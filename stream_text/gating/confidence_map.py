@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import repeat
 from pathlib import Path
 
 import cv2
@@ -9,6 +10,7 @@ import numpy as np
 
 from stream_text import models
 from stream_text.gating.cores import Proposal, lines_in
+from stream_text.grouping.words import join_words
 from stream_text.imaging import quads
 from stream_text.imaging.arrays import Pixels
 from stream_text.imaging.scaling import fitted, placement, resized, sample
@@ -21,6 +23,7 @@ STRIDE = 32
 MOST_PIXELS = 3e6  # bounds the network's memory
 FAR_SHRINK = 4
 SQUEEZE = 0.03
+LARGEST_GLYPH = 0.08  # of a caption, over the frame's longer side
 # Line heights in the pixels of the main look: what is left to the near and to the far look.
 SMALL_LINE, LARGE_LINE = 11, 72
 # A second look scales a line to this height, and takes in so many line heights around it.
@@ -55,6 +58,16 @@ def snug(side: float) -> float:
     return side - side % STRIDE if side % STRIDE < SQUEEZE * side else side
 
 
+def rejoined(lines: Detections, least_score: float) -> Detections:
+    """The core of a level line can break at a wide comma, or at a glyph as thin as "一"."""
+    may_join = (quads.angles(lines.quads) == 0) & (lines.scores >= least_score)
+    parts = lines[may_join]
+    if len(parts) < 2 or len(whole := join_words(parts.quads, least_height=0.75)) == len(parts):
+        return lines
+    scores = (max(part.score for part in parts if quads.shared_area(part.quad, quad) > 0) for quad in whole)
+    return Detections.of([*lines[~may_join], *map(Detection, whole, scores, repeat(ROUTE))])
+
+
 class ConfidenceMap:
     """Looks over the whole frame, then again at each doubtful line, level and at the size that suits it.
 
@@ -83,18 +96,24 @@ class ConfidenceMap:
                     found = [first]
                 lines += found or ([first] if is_sure else [])
         kept = Detections.of(Detection(line.quad, line.score, ROUTE) for line in lines)
-        return kept[quads.without_overlaps(kept.quads, kept.scores * quads.widths(kept.quads), most=0.6)]
+        # The longer of two is the whole line, unless it is only a hint.
+        merits = kept.scores * np.where(kept.scores < settings.vetted_score, 1, quads.widths(kept.quads))
+        return rejoined(kept[quads.without_overlaps(kept.quads, merits, most=0.6)], settings.least_score)
 
     def _least_score(self, frame: Frame, line: Proposal) -> float:
         if not self._is_vetted:
             return self._settings.least_score
-        is_glyph = not frame.is_still and quads.widths(line.quad) < 1.6 * line.height
+        is_glyph = not frame.is_still and quads.widths(line.quad) < min(
+            1.6 * line.height, LARGEST_GLYPH * max(frame.luma.shape)
+        )
         return self._settings.glyph_score if is_glyph else self._settings.vetted_score
 
     def _views(self, frame: Frame) -> Iterator[tuple[Pixels, float, float]]:
         """The frame at each scale, with the line heights that are taken from that scale."""
         settings = self._settings
         scale = min(math.sqrt(min(settings.pixels, MOST_PIXELS) / frame.luma.size), settings.most_zoom)
+        if not frame.is_still and max(frame.luma.shape) ** 2 >= settings.pixels * 16 / 9:
+            scale = min(scale, 1)  # a strip that was cropped from a full-size video
         main = resized(frame.luma, snug(frame.width * scale), snug(frame.height * scale))
         yield main, 0, math.inf
         if min(main.shape) > LARGE_LINE:

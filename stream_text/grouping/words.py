@@ -12,7 +12,7 @@ LEAST_HEIGHT = 0.5
 LEAST_OVERLAP = 0.65
 
 
-def join_words(words: Floats) -> Floats:
+def join_words(words: Floats, least_height: float = LEAST_HEIGHT) -> Floats:
     """Neighbours of like height on one axis become one quad. A box with no neighbour is a line already."""
     if not len(words):
         return words
@@ -24,7 +24,7 @@ def join_words(words: Floats) -> Floats:
     heights = (high - low)[..., 1]
     shorter, taller = np.minimum(heights, heights[own][:, None]), np.maximum(heights, heights[own][:, None])
     beside = (gaps[..., 0] < WIDEST_SPACE * taller) & (-gaps[..., 1] > LEAST_OVERLAP * shorter)
-    beside &= (shorter > LEAST_HEIGHT * taller) & (widths[:, None] >= widths)  # the longer word's angle is the surer
+    beside &= (shorter > least_height * taller) & (widths[:, None] >= widths)  # the longer word's angle is the surer
 
     line_of = np.arange(len(words))
     for first, second in np.argwhere(beside):

@@ -130,7 +130,8 @@ class Pipeline:
 
     def _schedule(self) -> Schedule:
         every = self.settings.every
-        return Schedule(self.settings.track.shortest, every, bool if every == 1 else self._search.passes_measures)
+        measures = self._search.passes_measures if every != 1 else lambda _: True  # then the workers measure
+        return Schedule(self.settings.track.shortest, every, measures)
 
     def _search_key(self, beat: Beat) -> FrameResult:
         is_afresh = self.settings.every == 1

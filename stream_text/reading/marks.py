@@ -11,11 +11,10 @@ from stream_text.imaging.arrays import Flags, Ints
 from stream_text.imaging.labelling import components
 from stream_text.reading.readings import Glyph, Reading
 
-# How far from its middle a glyph may have ink, in line heights. The recogniser places glyphs only roughly.
-REACH, WIDE_REACH = 0.46, 0.75
+# Line heights.
 DASH_SPACE, WORD_SPACE, PHRASE_SPACE = 0.2, 0.3, 0.42
 WORDS_MAY_PART = re.compile("[a-zA-Z\u00c0-\u052f&>?!][a-zA-Z\u00c0-\u052f&<{(]|[a-zA-Z&]-")
-BAR_CHANCE = 0.88  # legible, but worth a look in the review
+MARK_CHANCE = 0.88  # legible, but worth a look in the review
 DASHES = "-\u2013\u2014"
 
 
@@ -35,19 +34,25 @@ def checked(reading: Reading, ink: Flags, start: int, end: int) -> Reading:
             del glyphs[at]
     for repair in with_lone_bar, with_inverted_exclamations:
         glyphs = repair(glyphs, ink[:, start:end], start)
-    glyphs = with_lost_spaces(glyphs, ink)
-    columns = np.flatnonzero(ink[:, start:end].sum(0) > 0.12 * height) + start
+    glyphs = with_trailing_dots(with_lost_spaces(glyphs, ink), ink)
+    columns = np.flatnonzero(ink[:, start:end].sum(0) > 0.18 * height) + start
     covered = np.zeros(len(columns), bool)
     for glyph in glyphs:
         if not glyph.char.isspace():
-            is_wide = glyph.char in "MWmw@%&" or unicodedata.east_asian_width(glyph.char[0]) in "WF"
-            covered |= abs(columns - glyph.place) < (WIDE_REACH if is_wide else REACH) * height
+            covered |= abs(columns - glyph.place) < reach(glyph.char[0]) * height
     return replace(reading, glyphs=tuple(glyphs), coverage=float(covered.mean()) if len(columns) else 1.0)
 
 
+def reach(char: str) -> float:
+    """How far from its middle a glyph may have ink, in line heights. The recogniser places glyphs only roughly."""
+    if char == "\u2026":  # it may stand for six dots
+        return 1.5
+    return 0.75 if char in "MWmw@%&" or unicodedata.east_asian_width(char) in "WF" else 0.46
+
+
 def has_ink(ink: Flags, place: float) -> bool:
-    reach = len(ink) // 4
-    return bool(ink[:, max(int(place) - reach, 0) : int(place) + reach].sum() > len(ink) / 5)
+    half = len(ink) // 4
+    return bool(ink[:, max(int(place) - half, 0) : int(place) + half].sum() > len(ink) / 5)
 
 
 def with_lost_spaces(glyphs: list[Glyph], ink: Flags) -> list[Glyph]:
@@ -72,6 +77,18 @@ def with_lost_spaces(glyphs: list[Glyph], ink: Flags) -> list[Glyph]:
     return spaced
 
 
+def with_trailing_dots(glyphs: list[Glyph], ink: Flags) -> list[Glyph]:
+    """After Chinese, the recogniser often passes over an ellipsis."""
+    if not glyphs or not is_ideograph(glyphs[-1]):
+        return glyphs
+    height, start = len(ink), int(glyphs[-1].place + 0.35 * len(ink))
+    _, boxes, areas = components(ink[:, min(start, ink.shape[1] - 1) :])
+    sides = boxes[:, 2:] - boxes[:, :2]
+    dots = boxes[((sides > 0.05 * height) & (sides < 0.22 * height)).all(1) & (areas > 0.6 * sides.prod(1))]
+    is_row = len(dots) >= 3 and np.ptp(dots[:, 3]) <= 2 and np.ptp(np.diff(np.sort(dots[:, 0]))) < 0.1 * height
+    return [*glyphs, Glyph("\u2026\u2026", MARK_CHANCE, start + float(dots[:, 0].mean()))] if is_row else glyphs
+
+
 def is_ideograph(glyph: Glyph) -> bool:
     return "\u4e00" <= glyph.char <= "\u9fff"
 
@@ -90,7 +107,7 @@ def with_lone_bar(glyphs: list[Glyph], ink: Flags, start: int) -> list[Glyph]:
     _, boxes, areas = components(~outside)  # on a light ground, only its outline shows
     if not len(areas) or not bars(boxes, areas, len(ink))[areas.argmax()] or areas.max() < 0.75 * areas.sum():
         return glyphs
-    return [Glyph("I", BAR_CHANCE, start + float(boxes[areas.argmax(), ::2].mean()))]
+    return [Glyph("I", MARK_CHANCE, start + float(boxes[areas.argmax(), ::2].mean()))]
 
 
 def with_inverted_exclamations(glyphs: list[Glyph], ink: Flags, start: int) -> list[Glyph]:
@@ -107,5 +124,5 @@ def with_inverted_exclamations(glyphs: list[Glyph], ink: Flags, start: int) -> l
         descends = bottom[bar] > np.percentile(bottom[is_tall], 40) + 0.08 * len(ink)
         if is_dotted and descends and not any(glyph.char in "j¡" for glyph in near):
             others = [glyph for glyph in glyphs if glyph not in near or glyph.char not in "i!"]
-            glyphs = sorted([*others, Glyph("¡", BAR_CHANCE, place)], key=lambda glyph: glyph.place)
+            glyphs = sorted([*others, Glyph("¡", MARK_CHANCE, place)], key=lambda glyph: glyph.place)
     return glyphs

@@ -14,6 +14,10 @@ LEAST_MEAN_CHANCE = 0.8
 LEAST_COVERAGE, FULL_COVERAGE = 0.8, 0.93
 SLIPS = (
     (re.compile(r"(?<!\.)\.\.(?![./\d])"), "..."),  # three like dots in a row often merge into two
+    (
+        re.compile(r"(?<=[\u3040-\u9fff])(?=[.\u2026]{2})\.*\u2026[.\u2026]*"),
+        "\u2026\u2026",
+    ),  # one mark, read as two kinds
     (re.compile(r"(?:(?<=[^\d ] )|^)l(?= [a-z]|'(?:m|ll|ve|d)\b)"), "I"),  # many fonts draw the two alike
     (re.compile("^[\u222b\u266a] ?(?=.)"), "\u266a "),  # a note marks song
     (re.compile("(?<=.) ?[\u222b\u266a]$"), " \u266a"),

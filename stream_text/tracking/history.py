@@ -9,7 +9,16 @@ from stream_text.imaging.arrays import Floats
 from stream_text.reading.readings import Reading
 from stream_text.tracking.follower import State
 from stream_text.tracking.lines import Line, Sighting, Slot
-from stream_text.tracking.runs import FADE_FRAMES, LONGEST_SLIDE, SHORTEST_CRAWL, Level, Run, continues, fullest
+from stream_text.tracking.runs import (
+    FADE_FRAMES,
+    LONGEST_SLIDE,
+    SHORTEST_CRAWL,
+    Level,
+    Run,
+    continues,
+    fullest,
+    is_ghost,
+)
 from stream_text.tracking.spells import Request
 from stream_text.tracks import Appearance, Behaviour, Corners
 
@@ -19,6 +28,7 @@ DRIFT, DRIFT_REACH = 1.0, 0.15
 ROW_REACH = 0.3
 # The share of full contrast that text has at half strength. A plate fades with its text, which then falls off faster.
 HALF_STRENGTH, HALF_ON_PLATE = 0.46, 0.35
+QUICK_FADE = 4  # frames; a slower ramp is seen well enough as it is
 
 
 class History:
@@ -106,7 +116,9 @@ class History:
                 groups[-1].append(run)
             else:
                 groups.append([run])
-        for group in groups:
+        for n, group in enumerate(groups):
+            if any(is_ghost(group, other) for other in groups[max(n - 1, 0) : n + 2]):
+                continue
             main = fullest(group)
             start = faded_edge([level for run in group[:3] for level in run.head][:FADE_FRAMES], half)
             end = faded_edge([level for run in group[-3:] for level in run.tail][::-1][:FADE_FRAMES], half)
@@ -143,6 +155,7 @@ def faded_edge(levels: list[Level], share: float) -> float:
     ahead = np.maximum.accumulate(contrasts)
     # The ramp ends once three frames add next to nothing. So a later cut to a darker ground is no part of it.
     top = next((n for n in range(len(ahead)) if ahead[min(n + 3, len(ahead) - 1)] < 1.04 * ahead[n]), 0)
+    share = share if top <= QUICK_FADE else HALF_STRENGTH
     half = int(np.argmax(contrasts >= share * ahead[top]))
     is_cut = half > 1 and contrasts[half - 1] > 0 and contrasts[half] - contrasts[half - 1] > ahead[top] / 2
     return float(times[0 if is_cut else half])

@@ -101,7 +101,7 @@ class Pattern:
         self._tone = float(core.mean()) if len(core) else 0.0
         self._ground = ground_tone(picture)
         self._tones = (picture[self._rows].astype(np.float32) - self._tone) / self.contrast
-        self._usual = self.ridge[self._rows] / np.float32(self.contrast)
+        self._usual = np.asarray(self.ridge[self._rows] / self.contrast, np.float32)
         self._columns = self._columns_inside(frame, self.window)
         self._sampled = self.window, Sampler(frame.luma.shape, self.window, (self.shape[1], self.shape[0]))
         self.own_check = self.check(frame, self.window)

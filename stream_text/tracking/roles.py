@@ -11,10 +11,11 @@ from msgspec.structs import replace
 from stream_text.choices import Role
 from stream_text.tracking.figures import PROSE, TOGETHER, Figure
 from stream_text.tracking.lines import SLOWEST_CRAWL
-from stream_text.tracking.runs import SHORTEST_CRAWL
+from stream_text.tracking.runs import FLEETING, SHORTEST_CRAWL
 from stream_text.tracks import Appearance, Track
 
 NEIGHBOURS = 24  # tracks on either side, in order of start
+HABIT = 6  # subtitles nearby that set a style
 # Seconds.
 LONGEST_CUE, ALWAYS_LASTING, RELAY = 12, 30, 1.0
 TIME = re.compile(r"\d[:.]\d\d[:.]\d\d|^\d?\d:\d\d( ?[ap]m| [A-Z]{2,4})?$", re.IGNORECASE)
@@ -174,22 +175,25 @@ def follow_house_style(figures: list[Figure]) -> None:
     sure = {f for f in figures if f.role == "subtitle" and f.is_low and f.behaviour.laid_on}
     if not sure:
         return
-    size = median(figure.size for figure in sure)
     is_centred = 2 * sum(figure.is_centred for figure in sure) > len(sure)
+    is_read = sum(bool(figure.texts) for figure in sure) > 0.9 * len(sure)
+    usual_size = median(figure.size for figure in sure)
     for figure in figures:
+        others = [other for other in figure.near if other in sure]
+        size = median(other.size for other in others) if len(others) >= HABIT else usual_size
         is_in_style = 1 / 1.25 < figure.size / size < 1.25 and figure.is_level and figure.longest < LONGEST_CUE
-        if figure.role in ("title", "scene") and is_in_style and not is_moving(figure) and figure.is_centred:
-            is_alone = not any(o.role == "subtitle" and figure.overlap(o) > TOGETHER for o in figure.near)
-            if figure.behaviour.laid_on and (figure.is_speech or (figure.is_high and is_alone)):
-                figure.role = "subtitle"
-        elif figure.role == "subtitle" and not figure.peers() and not figure.is_speech:
-            is_apart = any(
-                figure.overlap(other) > TOGETHER and other not in figure.companions()
-                for other in figure.near
-                if other in sure
-            )
-            is_odd = is_apart or not is_in_style or (is_centred and not figure.is_centred)
-            if is_odd and not figure.behaviour.laid_on:
+        is_alone = not any(figure.overlap(other) > TOGETHER and other not in figure.companions() for other in others)
+        if figure.role in ("title", "scene") and is_in_style and figure.is_centred and not is_moving(figure):
+            is_in_row = sum(abs(other.y - figure.y) < 0.3 * figure.height for other in others) > 1
+            has_moved = figure.behaviour.laid_on and (figure.is_speech or (figure.is_high and is_alone))
+            figure.role = "subtitle" if has_moved or (is_in_row and is_alone and figure.texts) else figure.role
+        elif figure.role == "subtitle":
+            is_odd = not is_in_style or (is_centred and not figure.is_centred)
+            is_scrap = len(figure.track.text or "") <= 3 and (is_read or bool(figure.texts))
+            is_stray = len(others) >= HABIT and is_scrap and not figure.companions()
+            is_stray &= not is_alone or (is_centred and not figure.is_centred) or figure.seconds < FLEETING
+            is_sign = (is_odd or not is_alone) and not (figure.behaviour.laid_on or figure.is_speech or figure.peers())
+            if is_stray or is_sign:
                 figure.role = "scene"
 
 

@@ -51,6 +51,10 @@ class Run:
         return self.end - self.start
 
     @property
+    def contrast(self) -> float:
+        return max(level.contrast for level in self.head)
+
+    @property
     def is_moving(self) -> bool:
         return self.moving > 0.6 * self.seconds
 
@@ -77,6 +81,7 @@ def continues(group: list[Run], run: Run) -> bool:
     main = fullest(group)
     before, now = main.spell.reading(), run.spell.reading()
     is_passing = any(r.seconds < FLEETING or r.tape or r.is_moving for r in (main, run))
+    is_passing |= len(group) > 2 and all(r.seconds < WORD_SECONDS / 2 for r in group[-2:])  # as in a karaoke sweep
     if not before.is_legible or not now.is_legible:
         is_lapse = before.is_legible != now.is_legible and (run if before.is_legible else main).seconds < LONGEST_SLIDE
         return run.spell.is_kin or is_passing or is_lapse
@@ -101,6 +106,13 @@ def continues(group: list[Run], run: Run) -> bool:
             return True
     is_alike = fuzz.ratio(before.text, now.text) > 60
     return is_alike and ((is_passing and not before.text[-1].isdigit()) or not differ_surely(before, now))
+
+
+def is_ghost(group: list[Run], other: list[Run]) -> bool:
+    """Whether a group is the faint foot of the fade of another, just before or after it."""
+    start, end = group[0].start, group[-1].end
+    is_near = max(start - other[-1].end, other[0].start - end) < WORD_SECONDS and end - start < WORD_SECONDS
+    return is_near and max(run.contrast for run in group) < 0.45 * max(run.contrast for run in other)
 
 
 def differ_surely(first: Reading, second: Reading) -> bool:

@@ -42,7 +42,7 @@ class Spell:
     def is_due(self, time: float, quad: Floats) -> bool:
         """Whether it is time to read again. Waits for the earlier readings, which have long been under way."""
         count = len(self.requests)
-        return (
+        return bool(
             0 < count <= len(SECOND_THOUGHTS)
             and time - self.requests[-1].time >= SECOND_THOUGHTS[count - 1]
             and not self.reading().is_sure

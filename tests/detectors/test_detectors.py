@@ -58,7 +58,7 @@ def test_er_follows_text_from_light_into_shade():
     shaded = (picture * np.linspace(0.1, 1, 640)[:, None]).astype(np.uint8)
     (line,) = detect(shaded)
     assert iou(line.quad, quad) > 0.7
-    assert len(detect(shaded, level="word")) == 3
+    assert len(st.detect(shaded, level="word")) == 3
 
 
 def test_er_finds_text_that_differs_only_in_colour():
