@@ -7,9 +7,10 @@ from functools import reduce
 from itertools import pairwise
 
 import msgspec.structs
+from rapidfuzz import fuzz
 
 from stream_text.choices import Role
-from stream_text.tracking.runs import bare, is_revealed
+from stream_text.tracking.runs import FLEETING, bare, is_revealed
 from stream_text.tracks import Appearance, Track
 
 UNREAD = "[unread]"
@@ -209,6 +210,13 @@ def without_repeats(cues: Iterable[Cue]) -> list[Cue]:
             is_same = cue.role in TOGETHER and cue.text and (cue.text, cue.role) == (before.text, before.role)
             if is_same and abs(cue.start - before.end) < NO_GAP:
                 kept[n] = replace(before, end=cue.end)
+                break
+            brief, full = sorted((before, cue), key=lambda one: one.end - one.start)
+            is_echo = brief.end - brief.start < FLEETING and 0 <= cue.start - before.end < LONGEST_ROLL
+            if (
+                is_echo and cue.role == before.role == "subtitle" and fuzz.ratio(brief.text, full.text) > 80
+            ):  # the foot of its fade
+                kept[n] = full
                 break
         else:
             kept.append(cue)

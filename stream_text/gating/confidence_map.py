@@ -30,6 +30,8 @@ SMALL_LINE, LARGE_LINE = 11, 72
 BEST_HEIGHT = 20
 LOOK_ALONG, LOOK_ACROSS = 2.0, 1.0
 LONGEST_LOOK = 2048
+# The bottom middle of a frame, in pixels of a frame whose shorter side is scaled to this.
+SEAT_SCALE, SEAT_SIZE = 600, (96, 128)
 
 
 class MapSettings(Tuning, frozen=True):
@@ -79,14 +81,16 @@ class ConfidenceMap:
         self._settings = settings
         self._network = Network(models.find(models.MAP, folder))
 
-    def propose(self, frame: Frame) -> Detections:
-        settings, lines = self._settings, []
+    def propose(self, frame: Frame) -> Detections | None:
+        """None if the first looks find no hint of text, which is where the gate ends."""
+        settings, lines, has_hint = self._settings, [], False
         for picture, lowest, highest in self._views(frame):
             factors = np.divide(frame.luma.shape, picture.shape, dtype=np.float32)[::-1]
             budget = max(picture.size, settings.pixels / 4)  # second looks may cost as much again
             for line in sorted(self._look(picture), key=lambda line: -line.score):
                 if not lowest <= line.height <= highest:
                     continue
+                has_hint = True
                 first = line._replace(quad=line.quad * factors, height=line.height * float(factors.mean()))
                 is_sure, found = first.score >= settings.sure_score, list[Proposal]()
                 if budget > 0 and not (is_sure and first.is_single):
@@ -95,10 +99,31 @@ class ConfidenceMap:
                 elif first.score >= (settings.sure_score + settings.least_score) / 2:  # a page full of text
                     found = [first]
                 lines += found or ([first] if is_sure else [])
+        if self._is_vetted and not frame.is_still and (glyphs := self._look_at_seat(frame, lines)):
+            lines, has_hint = lines + glyphs, True
+        if not has_hint:
+            return None
         kept = Detections.of(Detection(line.quad, line.score, ROUTE) for line in lines)
         # The longer of two is the whole line, unless it is only a hint.
         merits = kept.scores * np.where(kept.scores < settings.vetted_score, 1, quads.widths(kept.quads))
         return rejoined(kept[quads.without_overlaps(kept.quads, merits, most=0.6)], settings.least_score)
+
+    def _look_at_seat(self, frame: Frame, lines: list[Proposal]) -> list[Proposal]:
+        """A subtitle of one thin glyph is lost in grass or fur at the main scale, so its place gets a closer look."""
+        step = min(frame.width, frame.height) / SEAT_SCALE
+        width, height = step * np.array(SEAT_SIZE)
+        seat = quads.from_boxes(
+            [(frame.width - width) / 2, frame.height - height, (frame.width + width) / 2, frame.height]
+        )[0]
+        if step < 0.5 or any(quads.shared_area(seat, line.quad) > 0 for line in lines):
+            return []
+        crop = sample(frame.luma, seat, SEAT_SIZE)
+        found = (g._replace(quad=quads.transformed(g.quad, placement(seat, crop.shape))) for g in self._look(crop))
+        return [
+            glyph
+            for glyph in found
+            if glyph.score >= self._settings.glyph_score and abs(glyph.quad[:, 0].mean() - frame.width / 2) < width / 6
+        ]
 
     def _least_score(self, frame: Frame, line: Proposal) -> float:
         if not self._is_vetted:

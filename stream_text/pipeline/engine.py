@@ -130,8 +130,9 @@ class Pipeline:
 
     def _schedule(self) -> Schedule:
         every = self.settings.every
-        measures = self._search.passes_measures if every != 1 else lambda _: True  # then the workers measure
-        return Schedule(self.settings.track.shortest, every, measures)
+        measure = self._search.passes_measures
+        # When every frame is searched, the workers measure it.
+        return Schedule(self.settings.track.shortest, every, lambda frame: every == 1 or measure(frame))
 
     def _search_key(self, beat: Beat) -> FrameResult:
         is_afresh = self.settings.every == 1

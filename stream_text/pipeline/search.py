@@ -56,7 +56,8 @@ class Search:
         """All but the router, which a line that is already followed does not need."""
         if not has_passed:
             return FrameResult(frame, Detections.of(), text_frame=False)
-        proposals = self._map.propose(frame) if self._map else Detections.of()
-        if self._map_gates and not proposals:
-            return FrameResult(frame, proposals, text_frame=False)
-        return FrameResult(frame, self._detector.detect(frame) if self._detector else proposals, text_frame=True)
+        proposals = self._map.propose(frame) if self._map else None
+        if self._map_gates and proposals is None:
+            return FrameResult(frame, Detections.of(), text_frame=False)
+        lines = self._detector.detect(frame) if self._detector else proposals or Detections.of()
+        return FrameResult(frame, lines, text_frame=True)

@@ -29,8 +29,9 @@ def checked(reading: Reading, ink: Flags, start: int, end: int) -> Reading:
         or glyph.char.isspace()
         or ((glyph.char == "一" or not glyph.char.isalnum()) and glyph.chance > 0.6)
     ]
-    for at in 0, -1:  # a guess at something in the background beyond the text
-        if glyphs[1:] and glyphs[at].chance < 0.7 and not has_ink(ink, glyphs[at].place):
+    for at, beside in (0, 1), (-1, -2):  # something in the background, just beyond the text
+        is_inkless = glyphs[2:] and not has_ink(ink, glyphs[at]) and has_ink(ink, glyphs[beside])
+        if is_inkless and glyphs[at].chance < (0.98 if glyphs[at].char.isalnum() else 0.7):
             del glyphs[at]
     for repair in with_lone_bar, with_inverted_exclamations:
         glyphs = repair(glyphs, ink[:, start:end], start)
@@ -50,9 +51,9 @@ def reach(char: str) -> float:
     return 0.75 if char in "MWmw@%&" or unicodedata.east_asian_width(char) in "WF" else 0.46
 
 
-def has_ink(ink: Flags, place: float) -> bool:
-    half = len(ink) // 4
-    return bool(ink[:, max(int(place) - half, 0) : int(place) + half].sum() > len(ink) / 5)
+def has_ink(ink: Flags, glyph: Glyph) -> bool:
+    half, least = len(ink) // 4, len(ink) * (0.8 if glyph.char.isalnum() else 0.2)
+    return bool(ink[:, max(int(glyph.place) - half, 0) : int(glyph.place) + half].sum() > least)
 
 
 def with_lost_spaces(glyphs: list[Glyph], ink: Flags) -> list[Glyph]:
