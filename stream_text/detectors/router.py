@@ -37,7 +37,13 @@ class Router:
         self._er = er
 
     def refine(self, frame: Frame, proposal: Detection) -> Detection | None:
-        grey = frame.luma
+        line = self._refine(frame.luma, proposal)
+        height = float(quads.heights(proposal.quad))
+        if line is None and quads.widths(proposal.quad) < 1.5 * height:  # one glyph tells the map little of its height
+            return self._refine(frame.luma, proposal._replace(quad=quads.grown(proposal.quad, height / 8, height / 4)))
+        return line
+
+    def _refine(self, grey: Pixels, proposal: Detection) -> Detection | None:
         proposal = proposal._replace(quad=levelled(grey, proposal.quad))
         settings, crop = self._settings, crop_line(grey, proposal.quad, LINE_HEIGHT)
         ink, route = None, self._wavelet.route

@@ -29,9 +29,9 @@ def load_tracks(path: Path) -> dict[str, list[Track]]:
         version = record.get("format") if isinstance(record, dict) else None
         if version is None:
             raise InputError(str(path), "not a tracks file; `detect --tracks` writes one")
-        if version != FORMAT:
+        if version not in (FORMAT, str(FORMAT)):
             raise InputError(str(path), f"is in format {version}, which needs a newer stream-text")
-        return msgspec.convert(record, Track)
+        return msgspec.convert(record, Track, strict=False)
 
     videos: dict[str, list[Track]] = {}
     for track in read_lines(path, parse):

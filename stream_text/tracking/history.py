@@ -155,6 +155,8 @@ def faded_edge(levels: list[Level], share: float) -> float:
     ahead = np.maximum.accumulate(contrasts)
     # The ramp ends once three frames add next to nothing. So a later cut to a darker ground is no part of it.
     top = next((n for n in range(len(ahead)) if ahead[min(n + 3, len(ahead) - 1)] < 1.04 * ahead[n]), 0)
+    steps = np.diff(ahead[: top + 1])
+    top = next((n for n in range(2, top) if steps[n] > 2 * steps[:n].max() > 0 and ahead[n] > 2 * ahead[0]), top)
     share = share if top <= QUICK_FADE else HALF_STRENGTH
     half = int(np.argmax(contrasts >= share * ahead[top]))
     is_cut = half > 1 and contrasts[half - 1] > 0 and contrasts[half] - contrasts[half - 1] > ahead[top] / 2

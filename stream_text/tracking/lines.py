@@ -123,6 +123,13 @@ class Line:
             follower.state is State.SAME and not (follower.moves or self.misfits or self.overreaches) and self.hits > 1
         )
 
+    @property
+    def is_junk(self) -> bool:
+        """Whether it was seen once, and read as nothing."""
+        return (
+            self.hits == 1 and bool(self.spell.requests) and self.spell.reading().mean_chance < 0.6 and self.score < 0.9
+        )
+
     def view(self, frame: Frame) -> View:
         return View(frame, self.quad, self.hold.follower.pattern.is_light)
 

@@ -41,7 +41,9 @@ class Ring(deque[Slot]):
                 break
             lines = list(slot.sightings)
             rivals = [lines[n] for n in overlapping(back.box.quad, [s.box.quad for s in slot.sightings.values()])]
-            if any(slot.sightings[r].state is State.SAME for r in rivals) and not (was_same and state is State.SAME):
+            if any(slot.sightings[r].state is State.SAME and not r.is_junk for r in rivals) and not (
+                was_same and state is State.SAME
+            ):
                 is_sudden = True
                 break
             if line.hits == 1 and len(walked) < 4:

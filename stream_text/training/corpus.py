@@ -76,7 +76,7 @@ def spread_frames(clip: Path) -> list[Pixels]:
 
 def labelled_scenes(truth: Path) -> list[Scene]:
     rows: dict[str, dict[int, list[TruthBox]]] = defaultdict(dict)
-    for row in read_lines(truth, lambda record: msgspec.convert(record, TruthRow)):
+    for row in read_lines(truth, lambda record: msgspec.convert(record, TruthRow, strict=False)):
         if row.split == "train":
             rows[row.source].setdefault(row.frame, []).extend(row.boxes)
     scenes = []

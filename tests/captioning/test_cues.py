@@ -272,3 +272,8 @@ def test_a_subtitle_above_a_lower_third_with_the_same_times(cues):
 def test_a_digit_that_gains_a_stroke_at_a_cut(cues, digits):
     texts = [Text(f"Platform {digits[0]}, second door.", 2, 19), Text(f"Platform {digits[1]}, second door.", 19, 36)]
     assert cues(texts, 38, ground=lambda frame: panning(frame, seed=frame // 19)) == as_written(texts)
+
+
+def test_a_lone_bar_on_black(cues):
+    texts = [Text("I", 3, 11, outline=0)]
+    assert cues(texts, 14, ground=lambda _: np.zeros((360, 640, 3), np.uint8)) == as_written(texts)
