@@ -214,7 +214,9 @@ def without_repeats(cues: Iterable[Cue]) -> list[Cue]:
             brief, full = sorted((before, cue), key=lambda one: one.end - one.start)
             is_echo = brief.end - brief.start < FLEETING and 0 <= cue.start - before.end < LONGEST_ROLL
             if (
-                is_echo and cue.role == before.role == "subtitle" and fuzz.ratio(brief.text, full.text) > 80
+                is_echo
+                and cue.role == before.role == "subtitle"
+                and fuzz.ratio(brief.text or "", full.text or " ") > 80
             ):  # the foot of its fade
                 kept[n] = full
                 break

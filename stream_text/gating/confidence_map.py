@@ -22,6 +22,7 @@ ROUTE = "map"
 STRIDE = 32
 MOST_PIXELS = 3e6  # bounds the network's memory
 FAR_SHRINK = 4
+MAIN_SHRINK, MOST_GROWTH = 2.5, 1.44
 SQUEEZE = 0.03
 LARGEST_GLYPH = 0.08  # of a caption, over the frame's longer side
 # Line heights in the pixels of the main look: what is left to the near and to the far look.
@@ -36,7 +37,7 @@ SEAT_SCALE, SEAT_SIZE = 600, (96, 128)
 
 class MapSettings(Tuning, frozen=True):
     pixels: Positive = 640 * 360
-    """A frame is scaled to this area for the main look."""
+    """A frame is scaled to this area for the main look; a large video frame, to somewhat more."""
     most_zoom: Positive = 2.5
     """How far a small picture may be enlarged to reach it."""
     video_shrink: Positive = 3.0
@@ -136,7 +137,9 @@ class ConfidenceMap:
     def _views(self, frame: Frame) -> Iterator[tuple[Pixels, float, float]]:
         """The frame at each scale, with the line heights that are taken from that scale."""
         settings = self._settings
-        scale = min(math.sqrt(min(settings.pixels, MOST_PIXELS) / frame.luma.size), settings.most_zoom)
+        # Captions in a large frame are often small ones.
+        growth = 1 if frame.is_still else np.clip(frame.luma.size / (MAIN_SHRINK**2 * settings.pixels), 1, MOST_GROWTH)
+        scale = min(math.sqrt(min(growth * settings.pixels, MOST_PIXELS) / frame.luma.size), settings.most_zoom)
         if not frame.is_still and max(frame.luma.shape) ** 2 >= settings.pixels * 16 / 9:
             scale = min(scale, 1)  # a strip that was cropped from a full-size video
         main = resized(frame.luma, snug(frame.width * scale), snug(frame.height * scale))

@@ -2,11 +2,11 @@
 
 import math
 import os
-from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from time import monotonic
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -20,7 +20,7 @@ from stream_text.pipeline.search import Search
 from stream_text.pipeline.settings import Settings
 from stream_text.pipeline.workers import map_in_order
 from stream_text.reading.polarity import is_light_on_dark
-from stream_text.reading.reader import THOROUGH, Reader, View
+from stream_text.reading.reader import THOROUGH, Read, Reader, View
 from stream_text.reading.readings import Reading, vote
 from stream_text.tracking.schedule import Beat, Schedule
 from stream_text.tracks import Track
@@ -139,10 +139,13 @@ class Pipeline:
         return self._search(beat.frame) if is_afresh else self._search.rough(beat.frame, beat.may_hold_text)
 
     def _hold_back(self, with_pictures: bool = False) -> HoldBack:
-        reader, submit = self._reader, self._readers.submit
-        return HoldBack(
-            self.settings, self._search, (partial(submit, reader.read, with_picture=with_pictures)) if reader else None
-        )
+        reader = self._reader
+
+        def order(views: Sequence[View], attempts: int) -> Future[Read]:
+            assert reader
+            return self._readers.submit(reader.read, views, attempts, with_pictures)
+
+        return HoldBack(self.settings, self._search, order if reader else None)
 
     def _decoded(self, sources: Iterable[Source | InputError], selection: Selection) -> Generator[Decoded, None, None]:
         for source in sources:
