@@ -39,9 +39,9 @@ def measure(command):
     return time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e6, printed
 
 
-def first_row_and_stop(overlay):
+def first_row_and_stop(options):
     started = time.perf_counter()
-    with subprocess.Popen([*COMMAND, "detect", SAMPLE, "-q", "--overlay", overlay], stdout=subprocess.PIPE) as process:
+    with subprocess.Popen([*COMMAND, "detect", SAMPLE, "-q", *options], stdout=subprocess.PIPE) as process:
         process.stdout.readline()
         first_row = time.perf_counter()
         process.send_signal(signal.SIGINT)
@@ -58,9 +58,10 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         rows, overlay = Path(folder, "rows.jsonl"), Path(folder, "seen.mp4")
         measure([*COMMAND, "detect", SAMPLE, "-qo", rows])  # compiles the kernels
-        first_row, stop = map(statistics.median, zip(*(first_row_and_stop(overlay) for _ in range(5)), strict=True))
-        usage = statistics.median(measure([*COMMAND, "--help"])[0] for _ in range(5))
-        print(f"--help {usage:.2f} s, first row {first_row:.2f} s, Ctrl-C {stop:.2f} s")
+        print(f"--help {statistics.median(measure([*COMMAND, '--help'])[0] for _ in range(5)):.2f} s")
+        for options in [], ["--no-read", "--every", "1"]:
+            first_row, stop = map(statistics.median, zip(*(first_row_and_stop(options) for _ in range(5)), strict=True))
+            print(f"{' '.join(['detect', *options])}: first row {first_row:.2f} s, Ctrl-C {stop:.2f} s")
 
         for video in arguments.videos:
             detect = [*COMMAND, "detect", video, "-qo", rows]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import PurePath
 from typing import TYPE_CHECKING
@@ -54,7 +54,7 @@ def find_videos(inputs: Sequence[str]) -> list[Video | InputError]:
 class Finder:
     def __init__(self, make_pipeline: Callable[[], "Pipeline"], selection: Selection, with_pictures: bool) -> None:
         self._pipeline = cache(make_pipeline)  # a tracks file needs no models
-        self._selection = selection
+        self._selection = replace(selection, is_draft=True)
         self._with_pictures = with_pictures
 
     def fill(self, video: Video) -> Generator["Event", None, None]:

@@ -1,5 +1,6 @@
 """What the commands that search have in common."""
 
+import gc
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -37,4 +38,6 @@ def make_pipeline(config: Path | None, **given: object) -> "Pipeline":
     from stream_text.pipeline.settings import Settings
 
     changes = {name: value for name, value in given.items() if value is not None}
-    return Pipeline(Settings.load(config) if config else None, **changes)
+    pipeline = Pipeline(Settings.load(config) if config else None, **changes)
+    gc.freeze()  # the libraries' objects stay for good, and every collection would go through them
+    return pipeline

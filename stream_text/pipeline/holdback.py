@@ -29,6 +29,8 @@ class HoldBack:
         self._search = search
         self._settings = settings
         self._reads = order is not None
+        has_nothing_to_wait_for = settings.every == 1 and not self._reads
+        self._seconds = 0 if has_nothing_to_wait_for else WALK_BACK + READING_SECONDS
         self._tracker = Tracker(order, settings.map.vetted_score if settings.method == "auto" else 0)
         self._histories: dict[Line, History] = {}
         self._recent: deque[Track] = deque(maxlen=NEIGHBOURS)
@@ -45,7 +47,7 @@ class HoldBack:
         self._footage = min(self._footage[0], frame.time), frame.time + frame.duration
         results = []
         while len(ring) > MOST_HELD or (
-            ring[0].frame.index < self._last_key and frame.time - ring[0].frame.time > WALK_BACK + READING_SECONDS
+            ring[0].frame.index < self._last_key and frame.time - ring[0].frame.time > self._seconds
         ):
             results.append(self._release())
         return results

@@ -108,7 +108,7 @@ class Follower:
         if not self.moves and best[1].likeness > self._usual_likeness - 0.03:
             self._usual_likeness += max(best[1].likeness - self._usual_likeness, 0) / 8
             return best
-        if self._misses > 2 and not self.is_moving:
+        if self._misses > 1 and not self.is_moving:
             return best
         if best[1].likeness > 0.15:
             # Text that has stood still moves only for a clear gain, or a busy background would shake it.
@@ -116,7 +116,7 @@ class Follower:
             best = self._better(frame, best, flow.aligned(self.pattern, best[1].ridge, window), gain)
         if self.moves and (not self.is_moving or best[1].likeness < 0.9):
             best = self._better(frame, best, self.window, -0.005)
-        if best[1].likeness < min(CLOSE_LIKENESS, self._usual_likeness - 0.15):
+        if best[1].likeness < min(CLOSE_LIKENESS, self._usual_likeness - 0.15) and (self.moves or not self._misses):
             rough = flow.sought(self.pattern, frame, window)
             if rough is not None:
                 fine = flow.aligned(self.pattern, self.pattern.check(frame, rough).ridge, rough)

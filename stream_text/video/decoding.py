@@ -82,6 +82,8 @@ class Decoding:
         )
         # One decoding thread outruns the search, and frame threads would hide which packet was damaged.
         self._video.codec_context.thread_type = "SLICE"
+        if selection.is_draft:
+            self._video.codec_context.options = {"skip_loop_filter": "all"}
 
         # Each program of a multiplex has a clock of its own.
         own = [self._video, audio] if kind.name == "mpegts" else container.streams

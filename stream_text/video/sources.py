@@ -64,6 +64,8 @@ class Selection:
     start: float = 0.0
     end: float = math.inf
     with_sound: bool = False
+    is_draft: bool = False
+    """Leave out the codec's deblocking, a quarter of its work, where nobody watches the pictures."""
 
 
 def find_sources(inputs: Iterable[str | os.PathLike[str]]) -> list[Source | InputError]:
