@@ -93,7 +93,10 @@ class ConfidenceMap:
                     continue
                 has_hint = True
                 first = line._replace(quad=line.quad * factors, height=line.height * float(factors.mean()))
-                is_sure, found = first.score >= settings.sure_score, list[Proposal]()
+                # A word is read sooner than it is looked at again and again, as a logo would be.
+                is_word = self._is_vetted and not frame.is_still and quads.widths(first.quad) < 4 * first.height
+                is_sure = first.score >= (settings.vetted_score if is_word else settings.sure_score)
+                found: list[Proposal] = []
                 if budget > 0 and not (is_sure and first.is_single):
                     found, cost = self._look_again(frame.luma, first, self._least_score(frame, first))
                     budget -= cost

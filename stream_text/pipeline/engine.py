@@ -130,7 +130,7 @@ class Pipeline:
 
     def _schedule(self) -> Schedule:
         every = self.settings.every
-        measure = self._search.passes_measures
+        measure = self._search.shot_passes
         # When every frame is searched, the workers measure it.
         return Schedule(self.settings.track.shortest, every, lambda frame: every == 1 or measure(frame))
 

@@ -49,6 +49,10 @@ class Search:
             return result
         return replace(result, detections=Detections.of(filter(None, (refine(frame, p) for p in result.detections))))
 
+    def shot_passes(self, frame: Frame) -> bool:
+        """The map takes the first shot unmeasured, and so gets to work while the measures' kernels load."""
+        return (self._map_gates and not frame.index) or self.passes_measures(frame)
+
     def passes_measures(self, frame: Frame) -> bool:
         return not self._measures or self._measures(frame.luma if self._map_gates else frame.grey)
 

@@ -8,7 +8,7 @@ from stream_text.imaging import quads
 from stream_text.imaging.arrays import Floats
 from stream_text.reading.readings import Reading
 from stream_text.tracking.follower import State
-from stream_text.tracking.lines import Line, Sighting, Slot
+from stream_text.tracking.lines import NO_STEP, Line, Sighting, Slot
 from stream_text.tracking.runs import (
     FADE_FRAMES,
     LONGEST_SLIDE,
@@ -74,13 +74,17 @@ class History:
     def _note_motion(self, time: float, seen: Sighting) -> bool:
         """Returns whether it has stood still for a while."""
         path = self._path
-        self._travel = self._travel + seen.step / max(float(quads.heights(seen.box.quad)), 1)
+        if seen.step is not NO_STEP:
+            self._travel = self._travel + seen.step / max(float(quads.heights(seen.box.quad)), 1)
         path.append((time, self._travel))
         while time - path[0][0] > DRIFT:
             path.popleft()
+        is_known = time - path[0][0] >= 0.8 * REST
+        if is_known and path[0][1] is self._travel:  # most lines, most of the time
+            self._is_moving = False
+            return True
         lately = next(travel for then, travel in path if time - then <= REST)
         recent, whole = (float(abs(self._travel - earlier).max()) for earlier in (lately, path[0][1]))
-        is_known = time - path[0][0] >= 0.8 * REST
         self._is_moving = (
             recent > REST_REACH or (whole > DRIFT_REACH and recent > whole / 8) or (seen.is_moving and not is_known)
         )

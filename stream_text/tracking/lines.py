@@ -18,6 +18,7 @@ from stream_text.tracking.spells import Spell
 from stream_text.tracking.tape import Tape
 from stream_text.types import Detection, Detections, Frame, Strokes
 
+NO_STEP = np.zeros(2, np.float32)
 CRAWL_FRAMES = 4
 # Line heights a second.
 SLOWEST_CRAWL, FASTEST_CRAWL = 0.3, 20
@@ -80,7 +81,7 @@ class Hold:
 
     def sighting(self, spell: Spell) -> Sighting:
         follower = self.follower
-        step = (follower.step[0] + follower.step[2]) * np.float32(self._direction / 2)
+        step = (follower.step[0] + follower.step[2]) * np.float32(self._direction / 2) if follower.moves else NO_STEP
         return Sighting(self.box, spell, follower.state, follower.check.contrast, follower.is_moving, step)
 
 
@@ -143,7 +144,7 @@ class Line:
         state = follower.follow(beat.frame, beat.is_cut)
         if self.tape:
             self.tape.travel += float((follower.window - before)[:, 0].mean())
-        if state is not State.GONE:
+        if state is not State.GONE and (follower.moves or self.speeds):
             self.note_step(follower.step, seconds)
         return state
 
