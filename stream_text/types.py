@@ -116,7 +116,7 @@ class FrameResult:
     frame: Frame
     detections: Detections
     text_frame: bool
-    """Whether the frame passed the gate, or has a box that was carried into it."""
+    """Whether the frame, or the key frame before it, passed the gate; or it has a box."""
     ended: tuple[Track, ...] = ()
     """The tracks that are now known to be over."""
 

@@ -41,7 +41,9 @@ class HoldBack:
     def add(self, beat: Beat, searched: FrameResult | None) -> list[FrameResult]:
         """Take the next frame, with its search if it is a key frame. Returns the results that are now final."""
         frame, ring = beat.frame, self._tracker.ring
-        slot = Slot(beat, searched.detections if searched else None, bool(searched and searched.text_frame))
+        slot = (
+            Slot(beat, searched.detections, searched.text_frame) if searched else Slot(beat, None, ring[-1].passed_gate)
+        )
         self._tracker.step(slot, None if self._settings.every == 1 else self._search.refine)
         self._last_key = frame.index if searched else self._last_key
         self._footage = min(self._footage[0], frame.time), frame.time + frame.duration
