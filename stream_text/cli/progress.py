@@ -46,7 +46,7 @@ class Bar:
             redirect_stdout=False,
             disable=not is_shown or not console.is_terminal,
         )
-        self._task = self._bar.add_task("Starting", total=None, status="the first run compiles for about 20 s")
+        self._task = self._bar.add_task("Starting", total=None, status="the first run compiles for half a minute")
 
     @property
     def seconds(self) -> float:
