@@ -10,3 +10,5 @@ Script = Literal["cyrillic", "greek", "korean", "arabic", "devanagari", "thai", 
 Color = Literal["bgr", "rgb"]
 RowFormat = Literal["jsonl", "csv"]
 CaptionFormat = Literal["srt", "vtt", "ass", "txt", "json"]
+
+STANDARD_OUTPUT = ("-", "/dev/stdout")

@@ -15,7 +15,7 @@ from stream_text.captioning.formats import WRITERS
 from stream_text.choices import Role
 from stream_text.errors import OutputError, SettingsError
 from stream_text.output.files import OutputFile
-from stream_text.tracks import Track
+from stream_text.tracks import Appearance, Track
 
 
 @dataclass(frozen=True)
@@ -53,8 +53,8 @@ def format_of(path: Path) -> str:
 
 def roles_named(names: Iterable[str]) -> tuple[Role, ...]:
     """Each name may be a list with commas, or "all"."""
-    named = dict.fromkeys(role.strip() for name in names for role in name.split(","))
-    if unknown := set(named) - {*get_args(Role), "all"}:
+    named = {role.strip() for name in names for role in name.split(",")}
+    if unknown := named - {*get_args(Role), "all"}:
         raise SettingsError(f"a role is one of {', '.join(get_args(Role))} or all, not {unknown.pop()}")
     return tuple(role for role in get_args(Role) if role in named or "all" in named)
 
@@ -83,17 +83,13 @@ class Choice:
         chosen = tuple(cue for cue in inside if cue.role in self.roles)
         return Captions(chosen, tuple(cue for cue in inside if cue.role not in self.roles), outside)
 
+    def _is_inside(self, shown: Appearance, track: Track) -> bool:
+        is_in_region = not self.region or self.region.holds(shown, track)
+        return is_in_region and not any(area.holds(shown, track) for area in self.ignored)
+
     def _placed(self, tracks: Iterable[Track], is_inside: bool) -> Iterator[Track]:
         for track in tracks:
-            appearances = tuple(
-                shown
-                for shown in track.appearances
-                if is_inside
-                == (
-                    (not self.region or self.region.holds(shown, track))
-                    and not any(area.holds(shown, track) for area in self.ignored)
-                )
-            )
+            appearances = tuple(shown for shown in track.appearances if self._is_inside(shown, track) == is_inside)
             if appearances:
                 yield msgspec.structs.replace(track, appearances=appearances)
 

@@ -1,7 +1,6 @@
 """The `captions` job: each input's cues, into its files."""
 
 import os
-import sys
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -11,14 +10,14 @@ from stream_text.captioning.choosing import Captions, Choice, format_of, refuse_
 from stream_text.captioning.formats import WRITERS
 from stream_text.captioning.review import review_page
 from stream_text.captioning.videos import Finder, Video, find_videos
-from stream_text.choices import CaptionFormat, Role
+from stream_text.choices import STANDARD_OUTPUT, CaptionFormat, Role
 from stream_text.errors import InputError, OutputError, SettingsError, StreamTextError
-from stream_text.output.files import Claims, OutputFile, partial_path, writing
+from stream_text.output.files import Claims, OutputFile, partial_path
+from stream_text.output.table import TextSink
 from stream_text.output.track_files import as_lines
 from stream_text.pipeline.engine import Event
 
 NAME, ROLE = "{name}", "{role}"
-STANDARD_OUTPUT = ("-", "/dev/stdout")
 
 
 @dataclass(frozen=True)
@@ -39,6 +38,11 @@ class Plan:
     """Each with its format and roles; None is standard output."""
     review: OutputFile | None = None
     tracks: OutputFile | None = None
+
+    @property
+    def editable_files(self) -> list[OutputFile]:
+        """Those that a user may have corrected."""
+        return list(filter(None, [*(file for file, _, _ in self.files), self.tracks]))
 
 
 @dataclass(frozen=True)
@@ -77,7 +81,7 @@ class CaptionsJob:
             if file and file.path.suffix.lower() != suffix:
                 raise SettingsError(f"{file.path}: this output ends in {suffix}")
         try:
-            for file in filter(None, [*(file for file, _, _ in plan.files), plan.tracks]):
+            for file in plan.editable_files:
                 refuse_existing(file.path, targets.overwrite)
         except OutputError as error:
             return error
@@ -106,7 +110,7 @@ class CaptionsJob:
                         watch(event)
             except KeyboardInterrupt:
                 # Under its own name, the next run would take the part for a whole.
-                for file in filter(None, [*(file for file, _, _ in plan.files), plan.tracks]):
+                for file in plan.editable_files:
                     file.working_path = partial_path(file.path)
                 raise
             finally:
@@ -122,9 +126,7 @@ class CaptionsJob:
             if file:
                 written.append(file.write(text, video.is_whole))
             else:
-                with writing("standard output"):
-                    sys.stdout.buffer.write(text.encode("utf-8", "backslashreplace"))
-                    sys.stdout.flush()
+                TextSink(None).write(text)
         if plan.tracks:
             written.append(plan.tracks.write(as_lines(video.tracks), video.is_whole))
         if plan.review:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from stream_text.choices import Gate, Level, Method, RowFormat
+from stream_text.choices import STANDARD_OUTPUT, Gate, Level, Method, RowFormat
 from stream_text.cli import options
 from stream_text.errors import SettingsError
 
@@ -77,7 +77,7 @@ def detect(
     from stream_text.cli.progress import Bar
     from stream_text.detection.job import DetectJob
 
-    to_screen = str(output) in ("-", "/dev/stdout") or not output
+    to_screen = str(output) in STANDARD_OUTPUT or not output
     job = DetectJob(inputs, None if to_screen else output, row_format, overlay, tracks)
     given = {"level": level, "method": method, "gate": gate, "every": every, "threads": threads, "models": models}
     pipeline = options.make_pipeline(

@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
 from stream_text.imaging.arrays import Flags, Ints
 
@@ -20,3 +21,8 @@ def components(mask: Flags) -> tuple[Ints, Ints, Ints]:
 def around(boxes: Ints) -> Ints:
     """The one box that holds them all."""
     return np.concatenate([boxes[:, :2].min(0), boxes[:, 2:].max(0)])
+
+
+def spans(flags: ArrayLike) -> Ints:
+    """The starts, then the exclusive ends, of the runs of true in a row of flags."""
+    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2).T.astype(np.int32)

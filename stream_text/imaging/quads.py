@@ -95,13 +95,18 @@ def settled(quad: Floats, angle: float | None = None) -> Floats:
     return result
 
 
+def overlapping(quad: Floats, others: ArrayLike, least: float = 0.45) -> list[int]:
+    """Indices of the quads that share more than `least` of the smaller one's area with it."""
+    quads = as_quads(others)
+    near = np.flatnonzero(((quads.min(1) < quad.max(0)) & (quads.max(1) > quad.min(0))).all(1)).tolist()
+    own = area(quad)
+    return [n for n in near if shared_area(quad, quads[n]) > least * min(own, area(quads[n]))]
+
+
 def without_overlaps(quads: Floats, scores: NDArray[Any], most: float) -> list[int]:
     """Indices, best first, of the quads that share at most `most` of the smaller area with any better one."""
-    low, high = quads.min(1), quads.max(1)
     kept: list[int] = []
     for index in np.argsort(-scores, kind="stable").tolist():
-        near = np.array(kept, int)[((low[kept] < high[index]) & (high[kept] > low[index])).all(1)]
-        quad = quads[index]
-        if all(shared_area(quad, other) <= most * min(area(quad), area(other)) for other in quads[near]):
+        if not overlapping(quads[index], quads[kept], most):
             kept.append(index)
     return kept

@@ -4,13 +4,13 @@ import math
 from collections import deque
 from collections.abc import Iterator
 
+from stream_text.imaging.quads import overlapping
 from stream_text.pipeline.levels import boxes_of
 from stream_text.pipeline.search import Search
 from stream_text.pipeline.settings import Settings
 from stream_text.reading.readings import Reading
 from stream_text.tracking.history import History
 from stream_text.tracking.lines import Line, Sighting, Slot
-from stream_text.tracking.matching import overlapping
 from stream_text.tracking.ring import WALK_BACK
 from stream_text.tracking.roles import NEIGHBOURS, judged
 from stream_text.tracking.schedule import Beat

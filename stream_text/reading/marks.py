@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from stream_text.imaging.arrays import Flags, Ints
-from stream_text.imaging.labelling import components
+from stream_text.imaging.labelling import components, spans
 from stream_text.reading.readings import Glyph, Reading
 
 # Line heights.
@@ -58,8 +58,7 @@ def has_ink(ink: Flags, glyph: Glyph) -> bool:
 
 def with_lost_spaces(glyphs: list[Glyph], ink: Flags) -> list[Glyph]:
     """The recogniser leaves out the space after a speaker's dash and between Chinese phrases, and a few others."""
-    height, is_blank = len(ink), np.concatenate([[False], ~ink.any(0), [False]])
-    starts, ends = np.flatnonzero(np.diff(is_blank)).reshape(-1, 2).T
+    height, (starts, ends) = len(ink), spans(~ink.any(0))
     middles, gaps = (starts + ends) / 2, (ends - starts) / height
     widest = [gaps[(a.place < middles) & (middles < b.place)].max(initial=0) for a, b in pairwise(glyphs)]
     usual = float(np.median(widest)) if widest else 0

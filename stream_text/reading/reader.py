@@ -15,6 +15,7 @@ from stream_text.choices import Script
 from stream_text.imaging import quads
 from stream_text.imaging.arrays import Floats, Pixels
 from stream_text.imaging.colour import to_grey
+from stream_text.imaging.labelling import spans
 from stream_text.imaging.ridges import inkiness, lit
 from stream_text.imaging.scaling import LONGEST_CROP, fitted, sample
 from stream_text.reading import marks, recogniser
@@ -85,8 +86,7 @@ class Strip:
 
     def unstacked(self) -> "Strip":
         """Letters that stood one under another, each turned upright."""
-        is_inked = np.concatenate([[False], (self.ink > 0.5).any(0), [False]])
-        starts, ends = np.flatnonzero(np.diff(is_inked)).reshape(-1, 2).T
+        starts, ends = spans((self.ink > 0.5).any(0))
         bare, height = self.bare(), len(self.rgb)
         letters = [
             cv2.resize(np.rot90(bare[:, max(start - 3, 0) : end + 3], -1), (height * 3 // 4, height))

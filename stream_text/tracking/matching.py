@@ -1,4 +1,4 @@
-"""Which of a key frame's boxes belong to which of the lines already followed."""
+"""Where a box lies, measured along and across a line that is followed."""
 
 from collections.abc import Sequence
 
@@ -6,16 +6,6 @@ import numpy as np
 
 from stream_text.imaging import quads
 from stream_text.imaging.arrays import Floats
-
-LEAST_SHARED = 0.45
-
-
-def overlapping(quad: Floats, others: Sequence[Floats] | Floats, least: float = LEAST_SHARED) -> list[int]:
-    """Indices of the quads that share that much of the smaller one's area with it."""
-    others = quads.as_quads(others)
-    near = np.flatnonzero(((others.min(1) < quad.max(0)) & (others.max(1) > quad.min(0))).all(1)).tolist()
-    area = quads.area(quad)
-    return [n for n in near if quads.shared_area(quad, others[n]) > least * min(area, quads.area(others[n]))]
 
 
 def extent(points: Floats, line: Floats) -> Floats:

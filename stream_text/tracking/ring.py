@@ -7,9 +7,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from stream_text.imaging.arrays import Floats
+from stream_text.imaging.quads import overlapping
 from stream_text.tracking.follower import State
 from stream_text.tracking.lines import Hold, Line, Sighting, Slot
-from stream_text.tracking.matching import overlapping
 from stream_text.types import Detection, Frame
 
 WALK_BACK = 0.5  # seconds, and always as far as the key frame before

@@ -9,13 +9,14 @@ from msgspec import Meta
 
 from stream_text.imaging import quads
 from stream_text.imaging.arrays import Floats
+from stream_text.imaging.quads import overlapping
 from stream_text.reading.polarity import is_light_on_dark
 from stream_text.reading.reader import BRIEF, THOROUGH
 from stream_text.tracking import crawls, identity
 from stream_text.tracking.follower import TOLERANCE, Follower, State
 from stream_text.tracking.identity import GROWTH, WORD_GAP
 from stream_text.tracking.lines import Hold, Line, Slot
-from stream_text.tracking.matching import is_in_row, overhang, overlapping
+from stream_text.tracking.matching import is_in_row, overhang
 from stream_text.tracking.ring import WALK_BACK, Ring
 from stream_text.tracking.spells import Order, Spell
 from stream_text.tuning import Share, Tuning
