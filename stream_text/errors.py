@@ -1,5 +1,7 @@
 """The errors that stream-text raises on purpose."""
 
+from collections.abc import Sequence
+
 
 class StreamTextError(Exception):
     """A failure whose message is fit to show to a user as it is."""
@@ -8,13 +10,23 @@ class StreamTextError(Exception):
 class InputError(StreamTextError):
     """An input cannot be read, in whole or in part."""
 
-    def __init__(self, source: str, cause: str) -> None:
+    def __init__(self, source: str, cause: str, lost: Sequence[tuple[float, float]] = ()) -> None:
         super().__init__(f"{source}: {cause}")
         self.source = source
         self.cause = cause
+        self.lost = tuple(lost)
+        """The stretches that could not be decoded, in seconds, if the rest could."""
 
-    def __reduce__(self) -> tuple[type["InputError"], tuple[str, str]]:
-        return type(self), (self.source, self.cause)
+    def __reduce__(self) -> tuple[type["InputError"], tuple[object, ...]]:
+        return type(self), (self.source, self.cause, self.lost)
+
+
+class ReadError(InputError):
+    """The disk or the network failed, which says nothing of the input itself. Another try may work."""
+
+
+class NoVideoError(InputError):
+    """An input is sound and whole, but has no pictures."""
 
 
 class OutputError(StreamTextError):

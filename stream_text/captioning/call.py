@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from typing import Any, Literal
 
 from stream_text.captioning.areas import Area, AreaLike
-from stream_text.captioning.choosing import Captions, Choice, roles_named
+from stream_text.captioning.choosing import Captions, Choice
 from stream_text.captioning.videos import Finder, find_videos
 from stream_text.choices import Role
 from stream_text.errors import InputError, SettingsError
+from stream_text.naming import roles_named
 from stream_text.pipeline.engine import Location, Pipeline
 from stream_text.pipeline.settings import Settings
 from stream_text.tracking.roles import judged

@@ -5,7 +5,7 @@ import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import get_args, overload
+from typing import overload
 
 import msgspec.structs
 
@@ -49,14 +49,6 @@ def format_of(path: Path) -> str:
     if (name := path.suffix.lower().removeprefix(".")) not in WRITERS:
         raise SettingsError(f"{path}: captions go in a file that ends in .{', .'.join(WRITERS)}")
     return name
-
-
-def roles_named(names: Iterable[str]) -> tuple[Role, ...]:
-    """Each name may be a list with commas, or "all"."""
-    named = {role.strip() for name in names for role in name.split(",")}
-    if unknown := named - {*get_args(Role), "all"}:
-        raise SettingsError(f"a role is one of {', '.join(get_args(Role))} or all, not {unknown.pop()}")
-    return tuple(role for role in get_args(Role) if role in named or "all" in named)
 
 
 def refuse_existing(path: Path, overwrite: bool) -> None:

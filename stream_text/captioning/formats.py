@@ -32,10 +32,10 @@ def stamp(seconds: float, point: str = ".") -> str:
     return f"{hours:02}:{minutes:02}:{whole:02}{point}{thousandths:03}"
 
 
-def srt(cues: Sequence[Cue]) -> str:
+def srt(cues: Sequence[Cue], first_number: int = 1) -> str:
     return "".join(
         f"{number}\n{stamp(cue.start, ',')} --> {stamp(cue.end, ',')}\n{widened(SRT_MARKUP, shown_text(cue))}\n\n"
-        for number, cue in enumerate(cues, 1)
+        for number, cue in enumerate(cues, first_number)
     )
 
 
@@ -79,6 +79,16 @@ def json_list(cues: Sequence[Cue]) -> str:
         for cue in cues
     ]
     return json.dumps(records, indent=1, ensure_ascii=False) + "\n"
+
+
+def continuation(name: str, cue: Cue, number: int, is_first: bool) -> str:
+    """What to add to a file for one more cue."""
+    text = srt([cue], number) if name == "srt" else WRITERS[name]([cue])
+    if name == "txt":
+        return text + "\n"
+    if is_first or name == "srt":
+        return text
+    return text.removeprefix(vtt([])) if name == "vtt" else text[text.index("\nDialogue:") + 1 :]
 
 
 WRITERS: dict[str, Callable[[Sequence[Cue]], str]] = {

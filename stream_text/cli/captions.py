@@ -1,29 +1,19 @@
 """`stream-text captions`."""
 
 import math
-import re
 from collections import Counter
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, get_args
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
-from stream_text.choices import CaptionFormat, Role
+from stream_text.choices import CaptionFormat
 from stream_text.cli import options
-from stream_text.errors import SettingsError
+from stream_text.naming import roles_named, seconds
 
 if TYPE_CHECKING:
     from stream_text.captioning.job import Outcome
-
-TIME = re.compile(r"([+-]?)(?:(?:(\d+):)?(\d+):)?(\d+(?:[.,]\d*)?|\.\d+)")
-
-
-def seconds(given: str) -> float:
-    if not (found := TIME.fullmatch(given.strip())):
-        raise SettingsError(f"{given}: a time is seconds, MM:SS or HH:MM:SS, with or without a fraction")
-    sign, hours, minutes, rest = found.groups("0")
-    return (3600 * int(hours) + 60 * int(minutes) + float(rest.replace(",", "."))) * (-1 if sign == "-" else 1)
 
 
 def captions(
@@ -39,12 +29,7 @@ def captions(
             help=".srt, .vtt, .ass, .txt or .json, or a folder/. May be repeated, and may hold {name} and {role}.",
         ),
     ] = None,
-    roles: Annotated[
-        list[str] | None,
-        Option(
-            "--role", metavar="ROLE", help=f"{', '.join(get_args(Role))} or all. May be repeated.  [default: subtitle]"
-        ),
-    ] = None,
+    roles: options.Roles = None,
     review: Annotated[
         str | None, Option(metavar="FILE", help="Write a page (.html) with every cue beside its picture.")
     ] = None,
@@ -80,7 +65,7 @@ def captions(
     options.limit_library_threads()
 
     from stream_text.captioning.areas import Area
-    from stream_text.captioning.choosing import Choice, roles_named
+    from stream_text.captioning.choosing import Choice
     from stream_text.captioning.job import CaptionsJob, Outcome, Plan, Targets
     from stream_text.captioning.videos import Finder
     from stream_text.cli.progress import UNREAD_ADVICE, Bar, counted

@@ -3,11 +3,11 @@
 import gc
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, get_args
 
 from typer import Option
 
-from stream_text.choices import Script
+from stream_text.choices import Role, Script
 
 if TYPE_CHECKING:
     from stream_text.pipeline.engine import Pipeline
@@ -22,6 +22,15 @@ ReaderModel = Annotated[Path | None, Option(metavar="FILE", help="Read with this
 ScriptName = Annotated[
     Script | None, Option(help="Read a script other than Latin, Chinese or Japanese. Fetches its model once.")
 ]
+Roles = Annotated[
+    list[str] | None,
+    Option("--role", metavar="ROLE", help=f"{', '.join(get_args(Role))} or all. May be repeated.  [default: subtitle]"),
+]
+Port = Annotated[
+    int | None,
+    Option(metavar="NUMBER", min=1, max=65535, help="Serve the page here, at an address that survives a restart."),
+]
+NoBrowser = Annotated[bool, Option("--no-browser", help="Serve the page, but do not open it.")]
 Quiet = Annotated[bool, Option("-q", "--quiet", help="Show errors only.")]
 
 

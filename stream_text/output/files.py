@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import secrets
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -26,6 +27,20 @@ def writing(name: Path | str) -> Iterator[None]:
         raise
     except OSError as error:
         raise OutputError(f"{name}: {str(error.strerror or error).lower()}") from None
+
+
+def replace_atomically(path: Path, text: str, mode: int = 0o666) -> None:
+    """A reader sees the old text or the new, and never a part."""
+    with writing(path):
+        target = path.resolve()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}")
+        try:
+            with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+                file.write(text.encode("utf-8", "backslashreplace"))
+            os.replace(draft, target)
+        finally:
+            draft.unlink(missing_ok=True)
 
 
 class Claims:

@@ -66,7 +66,7 @@ class Overlay:
     def write(self, result: FrameResult) -> None:
         picture = result.frame.rgb()
         outline(picture, result.detections)
-        with self._writing():
+        with encoding(self._file.working_path):
             if self._suffix in CONTAINERS:
                 if self._video is None:
                     size = result.frame.width, result.frame.height
@@ -87,20 +87,21 @@ class Overlay:
         if self._video is None:
             self._early_sound.append(sound)
         else:
-            with self._writing():
+            with encoding(self._file.working_path):
                 self._video.write_sound(sound)
 
     def close(self, is_whole: bool) -> list[Path]:
         """Returns the file that was written, if any."""
         if self._video:
-            with self._writing():
+            with encoding(self._file.working_path):
                 self._video.close()
         return [self._file.finish(is_whole)] if self._frames else []
 
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
-        try:
-            with writing(self._file.working_path):
-                yield
-        except av.FFmpegError as error:
-            raise OutputError(f"{self._file.working_path}: cannot be encoded: {error.strerror}") from None
+
+@contextmanager
+def encoding(path: Path) -> Iterator[None]:
+    try:
+        with writing(path):
+            yield
+    except av.FFmpegError as error:
+        raise OutputError(f"{path}: cannot be encoded: {error.strerror}") from None

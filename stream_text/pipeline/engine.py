@@ -7,6 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 from functools import lru_cache
+from itertools import count
 from time import monotonic
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -47,10 +48,10 @@ class Pipeline:
 
     def __init__(self, settings: Settings | None = None, **changes: Any) -> None:
         self.settings = settings = (settings or Settings()).updated(**changes)
-        self._threads = settings.threads or min(available_cores(), MOST_DEFAULT_THREADS)
+        self.threads = settings.threads or min(available_cores(), MOST_DEFAULT_THREADS)
         self._search = Search(settings)
         self._reader = Reader(settings.reader_model, settings.script) if settings.read else None
-        self._readers = ThreadPoolExecutor(self._threads, "stream-text-read")
+        self._readers = ThreadPoolExecutor(self.threads, "stream-text-read")
         self._pushed: tuple[Schedule, HoldBack, Frame, float] | None = None
 
     def open(
@@ -91,17 +92,17 @@ class Pipeline:
         def searched(item: Decoded) -> tuple[Decoded, FrameResult | None]:
             if isinstance(item, Frame):
                 return item, self._still(item)
-            return item, self._search_key(item) if isinstance(item, Beat) and item.is_key else None
+            return item, self.search_key(item) if isinstance(item, Beat) and item.is_key else None
 
-        interval, threads = self.settings.every or USUAL_KEY_INTERVAL, self._threads
-        held, decoded = self._hold_back(with_pictures), self._decoded(sources, selection)
+        interval, threads = self.settings.every or USUAL_KEY_INTERVAL, self.threads
+        held, decoded = self.hold_back(with_pictures), self._decoded(sources, selection)
         with closing(map_in_order(searched, decoded, threads, 1, weight, is_searched)) as items:
             for item, result in items:
                 if isinstance(item, Beat):
                     yield from held.add(item, result)
                     if item.is_last:
                         yield from held.finish()
-                        held = self._hold_back(with_pictures)
+                        held = self.hold_back(with_pictures)
                 elif result:
                     yield result
                 elif not isinstance(item, Frame):
@@ -112,7 +113,7 @@ class Pipeline:
 
         The array is copied, so a camera may reuse it. Without `time`, the seconds since the first push stand in.
         """
-        schedule, held, last, started = self._pushed or (self._schedule(), self._hold_back(), None, monotonic())
+        schedule, held, last, started = self._pushed or (self.schedule(), self.hold_back(), None, monotonic())
         time = monotonic() - started if time is None else float(time)
         if not math.isfinite(time) or (last and time < last.time):
             raise ValueError(f"time is in seconds and cannot go back, but {time} came; flush() starts a new stream")
@@ -120,7 +121,7 @@ class Pipeline:
         frame = replace(frame_of(array, color), index=last.index + 1 if last else 0, time=time, duration=duration)
         self._pushed = schedule, held, frame, started
         beat = schedule.beat(frame)
-        final = held.add(beat, self._search_key(beat) if beat.is_key else None)
+        final = held.add(beat, self.search_key(beat) if beat.is_key else None)
         return replace(held.latest(), ended=tuple(track for result in final for track in result.ended))
 
     def flush(self) -> tuple[Track, ...]:
@@ -128,24 +129,30 @@ class Pipeline:
         pushed, self._pushed = self._pushed, None
         return tuple(track for result in pushed[1].finish() for track in result.ended) if pushed else ()
 
-    def _schedule(self) -> Schedule:
+    def schedule(self) -> Schedule:
         every = self.settings.every
         measure = self._search.shot_passes
         # When every frame is searched, the workers measure it.
         return Schedule(self.settings.track.shortest, every, lambda frame: every == 1 or measure(frame))
 
-    def _search_key(self, beat: Beat) -> FrameResult:
+    def search_key(self, beat: Beat) -> FrameResult:
         is_afresh = self.settings.every == 1
         return self._search(beat.frame) if is_afresh else self._search.rough(beat.frame, beat.may_hold_text)
 
-    def _hold_back(self, with_pictures: bool = False) -> HoldBack:
+    def hold_back(
+        self, with_pictures: bool = False, ids: Iterator[int] | None = None, on_read: Callable[[], None] | None = None
+    ) -> HoldBack:
+        """For one stream. `on_read` is called, on any thread, as each reading is done."""
         reader = self._reader
 
         def order(views: Sequence[View], attempts: int) -> Future[Read]:
             assert reader
-            return self._readers.submit(reader.read, views, attempts, with_pictures)
+            future = self._readers.submit(reader.read, views, attempts, with_pictures)
+            if on_read:
+                future.add_done_callback(lambda _: on_read())
+            return future
 
-        return HoldBack(self.settings, self._search, order if reader else None)
+        return HoldBack(self.settings, self._search, order if reader else None, ids or count(1))
 
     def _decoded(self, sources: Iterable[Source | InputError], selection: Selection) -> Generator[Decoded, None, None]:
         for source in sources:
@@ -158,7 +165,7 @@ class Pipeline:
         """A frame waits for the next, which tells how long it shows, or that it is the last."""
         from stream_text.video.decoding import decode  # only here: callers of `push` never load FFmpeg
 
-        schedule, waiting = self._schedule(), None
+        schedule, waiting = self.schedule(), None
         try:
             for item in decode(source, selection):
                 if not isinstance(item, Frame) or item.is_still:

@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from stream_text.imaging.quads import overlapping
 from stream_text.pipeline.levels import boxes_of
@@ -24,14 +25,21 @@ MOST_HELD = 64
 CAPTION_CONTRAST, GLYPH_CONFIDENCE = 70, 0.85
 
 
+class Showing(NamedTuple):
+    line: Line
+    box: Detection
+    reading: Reading | None
+    """None while the first reading of these strokes is under way."""
+
+
 class HoldBack:
-    def __init__(self, settings: Settings, search: Search, order: Order | None) -> None:
+    def __init__(self, settings: Settings, search: Search, order: Order | None, ids: Iterator[int]) -> None:
         self._search = search
         self._settings = settings
         self._reads = order is not None
         has_nothing_to_wait_for = settings.every == 1 and not self._reads
         self._seconds = 0 if has_nothing_to_wait_for else WALK_BACK + READING_SECONDS
-        self._tracker = Tracker(order, settings.map.vetted_score if settings.method == "auto" else 0)
+        self._tracker = Tracker(order, settings.map.vetted_score if settings.method == "auto" else 0, ids)
         self._histories: dict[Line, History] = {}
         self._recent: deque[Track] = deque(maxlen=NEIGHBOURS)
         self._footage = math.inf, 0.0
@@ -66,6 +74,26 @@ class HoldBack:
         """The newest frame as things stand, with the readings that happen to be done."""
         slot = self._tracker.ring[-1]
         return self._result(slot, {line: (s, s.reading(math.inf, wait=False)) for line, s in slot.sightings.items()})
+
+    def showing(self) -> list[Showing]:
+        """The lines of the newest frame that are known to be text, without waiting for any reading."""
+        lines = []
+        for line, seen in self._tracker.ring[-1].sightings.items():
+            reading = seen.reading(math.inf, wait=False)
+            if line in self._histories or self._is_text(line, seen, reading):
+                is_read = (seen.tape or seen.spell).is_read or not self._reads
+                lines.append(Showing(line, seen.box, reading if is_read else None))
+        return lines
+
+    def forget(self, memory: float) -> None:
+        """Lines that stay forget the texts that left them more than so many seconds ago."""
+        for history in self._histories.values():
+            history.forget(self._footage[1] - memory)
+
+    def open_tracks(self) -> list[Track]:
+        """The tracks that are not over, as they stand."""
+        source = self._tracker.ring[-1].frame.source
+        return [track for history in self._histories.values() if (track := self._track(source, history))]
 
     def _release(self) -> FrameResult:
         ring = self._tracker.ring
@@ -117,15 +145,15 @@ class HoldBack:
             elif not self._reads:
                 yield box, Reading()
 
+    def _track(self, source: str, history: History) -> Track | None:
+        if not (shown := tuple(history.appearances(self._footage))):
+            return None
+        times = shown[0].start, max(appearance.end for appearance in shown)
+        footage = round(self._footage[0], 6), round(self._footage[1], 6)
+        return Track(source, history.line.id, "title", *times, footage, *history.size, shown, history.behaviour())
+
     def _tracks(self, source: str, lines: list[Line]) -> tuple[Track, ...]:
-        tracks = []
-        for history in map(self._histories.pop, lines):
-            if shown := tuple(history.appearances(self._footage)):
-                times = shown[0].start, max(appearance.end for appearance in shown)
-                footage = round(self._footage[0], 6), round(self._footage[1], 6)
-                tracks.append(
-                    Track(source, history.line.id, "title", *times, footage, *history.size, shown, history.behaviour())
-                )
+        tracks = [track for line in lines if (track := self._track(source, self._histories.pop(line)))]
         ids = {track.id for track in tracks}
         ended = tuple(track for track in judged([*self._recent, *tracks]) if track.id in ids)
         self._recent += tracks

@@ -3,6 +3,7 @@
 from collections import deque
 
 import numpy as np
+from numpy.typing import NDArray
 
 from stream_text.imaging import quads
 from stream_text.imaging.arrays import Floats
@@ -28,6 +29,7 @@ DRIFT, DRIFT_REACH = 1.0, 0.15
 ROW_REACH = 0.3
 # The share of full contrast that text has at half strength. A plate fades with its text, which then falls off faster.
 HALF_STRENGTH, HALF_ON_PLATE = 0.46, 0.35
+KEPT_HEAD, KEPT_TAIL = 3, 12  # runs of a long group that its appearance depends on
 QUICK_FADE = 4  # frames; a slower ramp is seen well enough as it is
 
 
@@ -37,10 +39,11 @@ class History:
         self.size = slot.frame.width, slot.frame.height
         self.last_index = -2
         self._runs: list[Run] = []
-        self._path: deque[tuple[float, Floats]] = deque()
+        self._path: deque[tuple[float, NDArray[np.float64]]] = deque()
         """Its travel at each recent time, in line heights."""
-        self._travel = np.zeros(2, np.float32)
-        self._rest: Floats | None = None
+        self._travel = np.zeros(2)  # in float32, a ticker's steps would be lost within days
+        self._seconds = self._moving = 0.0
+        self._rest: NDArray[np.float64] | None = None
         self._is_moving = self._has_rested = self._is_laid_on = self._slid_in = self._rose = False
 
     def add(self, slot: Slot, seen: Sighting, end: float) -> None:
@@ -64,6 +67,8 @@ class History:
             run.quad = quad
         run.end, run.tape, self.last_index = end, seen.tape, frame.index
         run.moving += (end - frame.time) * self._is_moving
+        self._seconds += end - frame.time
+        self._moving += (end - frame.time) * self._is_moving
         if len(run.head) < FADE_FRAMES:
             run.head.append(Level(frame.time, seen.contrast, seen.state is State.SAME))
         run.tail.append(Level(end, seen.contrast, seen.state is State.SAME))
@@ -91,8 +96,8 @@ class History:
         return is_known and not self._is_moving and not seen.step.any()
 
     def behaviour(self) -> Behaviour:
-        evidence, seconds = self.line.evidence, max(sum(run.seconds for run in self._runs), 1e-3)
-        moving = float(sum(run.moving for run in self._runs) / seconds)
+        evidence, seconds = self.line.evidence, max(self._seconds, 1e-3)
+        moving = self._moving / seconds
         speed = self.line.crawl_speed() if any(run.tape and run.is_moving for run in self._runs) else 0
         x, y = (self._travel / seconds).tolist()
         return Behaviour(
@@ -105,26 +110,47 @@ class History:
             rose=self._rose,
         )
 
-    def appearances(self, footage: tuple[float, float]) -> list[Appearance]:
-        found: list[Appearance] = []
+    def forget(self, before: float) -> None:
+        """Drop what left before this time, so that a line that never leaves needs no more memory."""
+        if not self._runs[0].tape and self._runs[0].end > before:
+            return
+        crawls, groups = self._grouped()
+        kept = {run for run in crawls if run.end > before} | set(self._runs[-1:])
+        for group in groups:
+            if group[-1].end > before:
+                kept.update(group[:KEPT_HEAD], group[-KEPT_TAIL:], (run for run in group if run.end > before))
+        self._runs = [run for run in self._runs if run in kept]
+        for tape in {run.tape for run in self._runs if run.tape}:
+            tape.forget(before)
+
+    def _grouped(self) -> tuple[list[Run], list[list[Run]]]:
+        """The runs that crawl, and the others in groups that show one text."""
+        crawls: list[Run] = []
         groups: list[list[Run]] = []
-        behaviour = self.behaviour()
-        is_adrift, half = behaviour.moving > 0.5, HALF_ON_PLATE if behaviour.plated > 0.5 else HALF_STRENGTH
+        is_adrift = self.behaviour().moving > 0.5
         for run, following in zip(self._runs, [*self._runs[1:], None], strict=True):
             is_slide = following and following.adjoins and not following.is_moving and run.seconds < LONGEST_SLIDE
             if run.tape and run.is_moving and not is_slide and not (groups and run.seconds < LONGEST_SLIDE):
-                for line in run.tape.headlines(run.start, run.end, footage, self.size[0]):
-                    times = (line.start, line.end) if run.seconds > SHORTEST_CRAWL else (run.start, run.end)
-                    found.append(appearance(*times, line.reading, line.request, run))
+                crawls.append(run)
             elif groups and run.adjoins and (is_adrift or not run.left_its_row) and continues(groups[-1], run):
                 groups[-1].append(run)
             else:
                 groups.append([run])
+        return crawls, groups
+
+    def appearances(self, footage: tuple[float, float]) -> list[Appearance]:
+        found: list[Appearance] = []
+        crawls, groups = self._grouped()
+        half = HALF_ON_PLATE if self.behaviour().plated > 0.5 else HALF_STRENGTH
+        for run in crawls:
+            for line in run.tape.headlines(run.start, run.end, footage, self.size[0]) if run.tape else ():
+                times = (line.start, line.end) if run.seconds > SHORTEST_CRAWL else (run.start, run.end)
+                found.append(appearance(*times, line.reading, line.request, run))
         for n, group in enumerate(groups):
             if any(is_ghost(group, other) for other in groups[max(n - 1, 0) : n + 2]):
                 continue
             main = fullest(group)
-            start = faded_edge([level for run in group[:3] for level in run.head][:FADE_FRAMES], half)
+            start = faded_edge([level for run in group[:KEPT_HEAD] for level in run.head][:FADE_FRAMES], half)
             end = faded_edge([level for run in group[-3:] for level in run.tail][::-1][:FADE_FRAMES], half)
             start, end = (start, end) if start < end else (group[0].start, group[-1].end)
             found.append(appearance(start, end, main.spell.reading(), main.spell.best_request(), main))

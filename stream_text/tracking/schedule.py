@@ -33,7 +33,7 @@ class Schedule:
     def __init__(self, shortest: float, every: int | None, measures: Callable[[Frame], bool]) -> None:
         self._measures = measures
         self._passed_until = -np.inf
-        self._shortest = shortest
+        self.shortest = shortest
         self._every = every
         self._thumbnail: Pixels | None = None
         self._motion = self._usual_tone = 0.0
@@ -57,7 +57,7 @@ class Schedule:
         end, is_key = frame.time + frame.duration, True
         if self._key and not is_resized:
             frames, seconds = frame.index - self._key[0], end - self._key[1]
-            is_due = seconds > self._shortest - 1e-6 or frames >= MOST_FRAMES_APART or (is_cut and frames > 1)
+            is_due = seconds > self.shortest - 1e-6 or frames >= MOST_FRAMES_APART or (is_cut and frames > 1)
             is_key = frame.index % self._every == 0 if self._every else is_due or is_last
         if is_key:
             self._key = frame.index, end

@@ -30,11 +30,16 @@ class Spell:
     """Whether it began with no stroke lost, as when the background changes or a word is added."""
     is_cut_off: bool = False
     """Whether it was read while it ran over the edge of the frame."""
+    start: float = 0.0
     requests: list[Request] = field(default_factory=list)
     _verdict: tuple[int, Reading] = (0, Reading())
 
     def request(self, order: Order, views: Sequence[View], time: float, attempts: int) -> None:
         self.requests.append(Request(time, views[0].quad, order(views, attempts)))
+
+    @property
+    def is_read(self) -> bool:
+        return bool(self._verdict[0])
 
     def start_afresh(self) -> None:
         self.requests, self.is_cut_off, self._verdict = [], False, (0, Reading())

@@ -20,6 +20,7 @@ from stream_text.tracking.spells import Order, Request
 PIECE, OVERLAP = 8, 3
 HEADLINE_GAP, WIDE_HEADLINE_GAP = 1.7, 2.4
 UNSEEN_STUB = 3  # what may be on screen before the line is found, or after it is lost
+LONGEST_HEADLINE = 400  # glyphs; a crawl may have no breaks at all
 UNREAD = "\ufffd"
 SEPARATOR = re.compile(r"[•|●■◆★►▶♦▪▸]+|(?<= )[·*](?= )|[+*/]{3,}|(?<= )(?://|>>+)(?= )")
 
@@ -53,6 +54,10 @@ class Tape:
         self._waiting: deque[Piece] = deque()
         self._pieces: list[Piece] = []
         self._glyphs: list[Glyph] = []
+
+    @property
+    def is_read(self) -> bool:
+        return bool(self._pieces)
 
     def _span(self, quad: Floats, travel: float) -> list[float]:
         return sorted(self._sign * (float(x) - travel) for x in quad[:2, 0])
@@ -109,6 +114,20 @@ class Tape:
                 headlines.append(Headline(comes, goes, self._as_reading(part), shown and shown.request))
         return headlines
 
+    def forget(self, before: float) -> None:
+        """Drop the headlines that had gone out by this time."""
+        if not self._times or self._times[0] >= before:
+            return
+        gone = float(np.interp(before, self._times, self._runs)) + self._screen[0]
+        parts = list(self._parts())
+        first = next((part for part in parts if part[-1].place > gone), parts[-1] if parts else None)
+        if first and first is not parts[0]:
+            self._first = first[0].place - 0.4 * self._height
+            del self._glyphs[: self._glyphs.index(first[0])]
+            self._pieces = [piece for piece in self._pieces[:-1] if piece.end > self._first] + self._pieces[-1:]
+        came_in = bisect_left(self._runs, (self._first if first else gone) - self._screen[1]) - 2
+        del self._times[: max(came_in, 0)], self._runs[: max(came_in, 0)]
+
     def _as_reading(self, glyphs: list[Glyph]) -> Reading:
         known = [glyph for glyph in glyphs if glyph.char != UNREAD]
         return Reading(tuple(known[:: self._sign]), coverage=len(known) / max(len(glyphs), 1))
@@ -156,7 +175,8 @@ class Tape:
                 part += [glyph] if part else []
                 continue
             gap = WIDE_HEADLINE_GAP if unicodedata.east_asian_width(glyph.char[0]) in "WF" else HEADLINE_GAP
-            if inked and (at in separators or glyph.place - inked.place > gap * self._height):
+            is_full = len(part) > LONGEST_HEADLINE * (1 if part and part[-1] is not inked else 1.2)
+            if inked and (at in separators or glyph.place - inked.place > gap * self._height or is_full):
                 yield part[: part.index(inked) + 1]
                 part, inked = [], None
             if at not in separators:

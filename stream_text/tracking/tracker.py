@@ -1,6 +1,5 @@
 """The one ordered stage: carries lines from frame to frame, and takes in what each key frame found."""
 
-import itertools
 from collections.abc import Callable, Iterator
 from typing import Annotated
 
@@ -43,13 +42,13 @@ class TrackSettings(Tuning, frozen=True):
 class Tracker:
     """Fills in the sightings of each slot, and of the recent ones when a key frame shows that they missed some."""
 
-    def __init__(self, order: Order | None, hint_score: float) -> None:
+    def __init__(self, order: Order | None, hint_score: float, ids: Iterator[int]) -> None:
         """A box under `hint_score` is only a hint of a glyph, and is read only if it comes up as a caption does."""
         self._hint_score = hint_score
         self.ring = Ring()
         self.lines: list[Line] = []
         self._order = order
-        self._ids = itertools.count(1)
+        self._ids = ids
 
     def step(self, slot: Slot, refine: Refine | None) -> None:
         """With `refine`, the slot holds the map's proposals, and only those that bring news are refined."""
@@ -221,7 +220,8 @@ class Tracker:
         line.last_seen, line.last_index = frame.time, frame.index
         self.ring.place(line, slot, line.sighting())
         walked = self.ring.walk_back(line, was_same)
-        line.born = min([line.born, *(earlier.frame.time for earlier, _ in walked)])
+        line.spell.start = min([frame.time, *(earlier.frame.time for earlier, _ in walked)])
+        line.born = min(line.born, line.spell.start)
         line.spell.is_cut_off = hold.follower.is_moving and runs_over_edge(line.quad, frame)
         crawls.start_if_crawling(line, self.ring)
         if self._order and not line.tape and self._is_worth_reading(line):

@@ -6,23 +6,25 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import islice
-from typing import cast
+from typing import Any, cast
 
 import av
 from av.container import InputContainer
 
-from stream_text.errors import InputError
+from stream_text.errors import InputError, ReadError
 from stream_text.types import Frame
 from stream_text.video.clock import Clock
-from stream_text.video.opening import choose_streams, explain, open_container
+from stream_text.video.damage import Damage, described
+from stream_text.video.opening import choose_streams, failure, open_container
+from stream_text.video.packets import Timing, is_image, packets
 from stream_text.video.pictures import Deinterlacer, FrameMaker
 from stream_text.video.sound import Soundtrack
-from stream_text.video.sources import Selection, Source
+from stream_text.video.sources import Mark, Selection, Source
 
 WHOLE = Selection()
-USUAL_RATE = Fraction(25)
 # Sound and pictures seldom end together, and stated lengths are rounded.
 SHORTFALL_SECONDS = 0.5
+THINNED_SECONDS = 0.07
 SEEKABLE = ("mov", "matroska")
 UNKNOWN_FRAMES = 2**30  # what an AVI says if it was written to a pipe
 
@@ -37,6 +39,10 @@ class Media:
     rate: Fraction
     soundtrack: Soundtrack | None = None
     subtitle_streams: int = 0
+    format: str = ""
+    origin: float = 0.0
+    """The timestamp of time zero."""
+    is_endless: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,11 +55,11 @@ def decode(source: Source, selection: Selection = WHOLE) -> Generator[Media | Fr
 
     A damaged input gives every frame that it can, and then raises InputError.
     """
-    with open_container(source) as container:
+    with open_container(source, selection) as container:
         try:
             yield from Decoding(source, container, selection)
         except (av.FFmpegError, OSError) as error:
-            raise InputError(source.name, explain(error, source)) from None
+            raise failure(error, source) from None
 
 
 def still_image(source: Source) -> Frame:
@@ -64,58 +70,57 @@ def still_image(source: Source) -> Frame:
     return first
 
 
-def fraction(rational: av.AVRational) -> Fraction | None:
-    """FFmpeg says "unknown" with 0/0 or 0/1."""
-    return Fraction(rational.numerator, rational.denominator) if rational else None
-
-
 class Decoding:
     def __init__(self, source: Source, container: InputContainer, selection: Selection) -> None:
         self._selection = selection
         self._container = container
-        self._video, audio = choose_streams(container, source.name, selection.program)
-        kind = container.format
-        is_image = (
-            kind.name in ("image2", "jpeg_mpf")
-            or kind.name.endswith("_pipe")
-            or container.metadata.get("major_brand") in ("avif", "heic", "mif1")
-        )
+        self._video, self._audio = choose_streams(container, source.name, selection.program)
+        self._timing = timing = Timing(container, self._video, self._audio)
+        self._clock = timing.clock()
+        kind, codec, is_still = container.format.name, self._video.codec_context, is_image(container)
         # One decoding thread outruns the search, and frame threads would hide which packet was damaged.
-        self._video.codec_context.thread_type = "SLICE"
+        codec.thread_type = "SLICE"
         if selection.is_draft:
-            self._video.codec_context.options = {"skip_loop_filter": "all"}
-
-        # Each program of a multiplex has a clock of its own.
-        own = [self._video, audio] if kind.name == "mpegts" else container.streams
-        starts = [
-            float(s.start_time * s.time_base)
-            for s in own
-            if s and s.type in ("video", "audio") and s.start_time is not None and s.time_base
-        ]
-        origin = min(starts, default=None)
-        may_jump = bool(kind.flags & av.format.Flags.ts_discont.value)
-        # AVI keeps only decoding times, which run late by the decoder's delay.
-        self._by_decoding_time = kind.name == "avi"
-        self._clock = Clock(None if self._by_decoding_time else origin, may_jump)
+            codec.options = {"skip_loop_filter": "all"}
+        if selection.is_thinned and not timing.is_counted:
+            codec.skip_frame = "NONREF"
         self._is_length_exact = (
-            not may_jump and container.duration_estimation_method == "stream" and self._video.frames != UNKNOWN_FRAMES
+            not timing.may_jump
+            and container.duration_estimation_method == "stream"
+            and self._video.frames != UNKNOWN_FRAMES
         )
 
-        sound_follows = Clock(origin or 0.0, may_jump=False) if self._by_decoding_time else self._clock
-        soundtrack = Soundtrack(audio, sound_follows) if audio and selection.with_sound else None
-        self._audio = audio
-        duration = container.duration / av.time_base if container.duration and not is_image else None
-        rate = fraction(self._video.guessed_rate) or USUAL_RATE
-        self._media = Media(source, is_image, duration, rate, soundtrack, len(container.streams.subtitles))
-        self._maker = FrameMaker(source.name, float(self._video.sample_aspect_ratio or 1), is_image)
+        sound_follows = Clock(timing.origin or 0.0, may_jump=False) if timing.by_decoding_time else self._clock
+        soundtrack = Soundtrack(self._audio, sound_follows) if self._audio and selection.with_sound else None
+        duration = container.duration / av.time_base if container.duration and not is_still else None
+        is_endless = bool(source.device or (source.scheme and not duration and (kind == "hls" or not container.size)))
+        subtitles = len(container.streams.subtitles)
+        self._media = Media(
+            source, is_still, duration, timing.rate, soundtrack, subtitles, kind, timing.origin or 0.0, is_endless
+        )
+        self._maker = FrameMaker(source.name, float(self._video.sample_aspect_ratio or 1), is_still)
         self._deinterlacer = Deinterlacer()
+        self._damage = Damage(kind, selection.start)
         self._times: deque[tuple[float, float]] = deque()
-        self._frames = self._damaged = 0
-        self._last_packet_end = 0.0
-        # Elsewhere a time is known only by counting from the start.
-        if selection.start and source.path and kind.name.startswith(SEEKABLE):
+        self._frames = 0
+        self._last_packet_end = self._next_wanted = 0.0
+        self._sought: int | None = None
+        if selection.mark:
+            self._go_to(selection.mark)
+        elif selection.start and source.path and kind.startswith(SEEKABLE):  # elsewhere a time is known by counting
             with suppress(av.FFmpegError):
-                container.seek(round((selection.start + (origin or 0)) * av.time_base))
+                container.seek(round((selection.start + (timing.origin or 0)) * av.time_base))
+
+    def _go_to(self, mark: Mark) -> None:
+        self._clock = Clock(mark.origin, self._timing.may_jump)
+        self._clock.end = mark.time
+        codec = self._video.codec_context
+        if mark.position:
+            codec.extradata = codec.extradata or mark.header or None
+        else:
+            self._sought = mark.stamp
+            with suppress(av.FFmpegError):  # then the packets before it are read, and passed over
+                self._container.seek(mark.stamp - round(1 / self._timing.tick), stream=self._video)
 
     def __iter__(self) -> Iterator[Media | Frame | Sound]:
         yield self._media
@@ -127,10 +132,10 @@ class Decoding:
                 continue
             yield from showing
             showing = []
-            if isinstance(item, Frame) and item.time >= end:
-                yield item  # it tells how long the frame before it shows
-                return
             yield item
+            if isinstance(item, Frame) and item.time >= end:  # it tells how long the frame before it shows
+                self._check_damage(item.time)
+                return
         if self._clock.end > start:
             yield from showing
         if start and self._clock.end <= start:
@@ -139,11 +144,13 @@ class Decoding:
     def _items(self) -> Iterator[Frame | Sound]:
         soundtrack, broken = self._media.soundtrack, None
         try:
-            for packet in self._container.demux():
+            for packet in packets(self._container, self._damage.note if self._media.source.path else None):
                 if packet.pts is not None and packet.time_base:
                     end = float((packet.pts + (packet.duration or 0)) * packet.time_base)
                     self._last_packet_end = max(self._last_packet_end, end)
-                if packet.stream_index == self._video.index and packet.size:
+                is_video = packet.stream_index == self._video.index and packet.size > 0
+                self._damage.see_packet(packet, is_video)
+                if is_video and self._has_arrived(packet):
                     yield from self._pictures(cast("av.Packet[av.VideoStream]", packet))
                 elif soundtrack and packet.stream is self._audio:
                     yield from map(Sound, soundtrack.push(cast("av.Packet[av.AudioStream]", packet)))
@@ -153,46 +160,63 @@ class Decoding:
         yield from map(self._frame, self._deinterlacer.flush())
         if soundtrack:
             yield from map(Sound, soundtrack.flush())
-        if fault := self._fault(broken):
-            raise InputError(self._media.source.name, fault)
+        self._check_ending(broken)
+
+    def _has_arrived(self, packet: "av.Packet[Any]") -> bool:
+        """At the mark, which a seek lands before."""
+        if (
+            self._sought is not None
+            and packet.is_keyframe
+            and (stamp := self._timing.stamp(packet) or 0) >= self._sought
+        ):
+            if stamp > self._sought:
+                self._damage.note()
+            self._sought = None
+        return self._sought is None
 
     def _pictures(self, packet: "av.Packet[av.VideoStream] | None") -> Iterator[Frame]:
         try:
             pictures = self._video.codec_context.decode(packet)
         except av.FFmpegError:
             # A recording may well begin between key frames, and lose those before the first.
-            self._damaged += bool(self._frames or (packet and packet.is_keyframe and self._is_length_exact))
+            if self._frames or (packet and packet.is_keyframe and self._is_length_exact):
+                self._damage.note()
             return
-        tick = fraction(self._video.time_base) or Fraction(1)
         for picture in pictures:
-            picture.time_base = tick
-            stamp = picture.dts if self._by_decoding_time else picture.pts
-            stated = 0 if self._by_decoding_time else picture.duration * tick
-            duration = float(stated or 1 / self._media.rate)
-            time = self._clock.time(None if stamp is None else float(stamp * tick), duration)
+            picture.time_base = self._timing.tick
+            stamp, duration = self._timing.seconds(picture)
+            time = self._clock.time(stamp, duration)
+            self._damage.see_picture(time, duration, picture.is_corrupt)
+            if self._selection.is_thinned:
+                if self._frames and time < self._next_wanted:
+                    continue
+                self._next_wanted = time + THINNED_SECONDS
             self._times.append((max(time, 0.0), duration))
-            self._damaged += picture.is_corrupt
-            picture.pts = round(time / tick)
+            picture.pts = round(time / self._timing.tick)
             yield from map(self._frame, self._deinterlacer.push(picture))
 
     def _frame(self, picture: av.VideoFrame) -> Frame:
         self._frames += 1
         return self._maker.make(picture, self._frames - 1, *self._times.popleft())
 
-    def _fault(self, broken: Exception | None) -> str | None:
+    def _check_ending(self, broken: Exception | None) -> None:
         source, duration, reached = self._media.source, self._media.duration, self._clock.end
+        error = failure(broken or av.InvalidDataError(0, ""), source)
         if not self._frames:
-            return explain(broken or av.InvalidDataError(0, ""), source)
+            raise error
+        lost = [*self._damage.spans(reached), (reached, max(duration or 0, reached))]
         if broken:
-            cause = "the data is damaged" if isinstance(broken, av.InvalidDataError) else explain(broken, source)
-            return f"breaks off at {reached:.1f} s: {cause}"
+            cause = error.cause if isinstance(error, ReadError) else "the data is damaged"
+            raise type(error)(source.name, f"breaks off at {reached:.1f} s: {cause}", lost)
         # A stated length counts from zero in some formats and from the first timestamp in others.
         if (
             duration
             and self._is_length_exact
             and max(self._last_packet_end, reached) < duration - SHORTFALL_SECONDS - 1 / self._media.rate
         ):
-            return f"is cut short: it ends at {reached:.1f} s of {duration:.1f} s"
-        if self._damaged:
-            return f"is damaged: {self._damaged} of its frames could not be decoded in full"
-        return None
+            raise InputError(source.name, f"is cut short: it ends at {reached:.1f} s of {duration:.1f} s", lost)
+        self._check_damage(reached)
+
+    def _check_damage(self, reached: float) -> None:
+        if lost := self._damage.spans(max(reached, 1e-3)):
+            raise InputError(self._media.source.name, f"is damaged from {described(lost)}", lost)

@@ -15,16 +15,23 @@ CONTAINERS = {".mp4": "mp4", ".mkv": "matroska", ".mov": "mov"}
 TICK = Fraction(1, 90_000)
 # A quick preset and two threads: x264 would otherwise outweigh the search in both time and memory.
 X264_OPTIONS = {"preset": "superfast", "crf": "21", "bf": "0", "threads": "2"}
+LIVE_X264 = {"preset": "ultrafast", "tune": "zerolatency", "crf": "25", "threads": "1", "g": "50"}
+# Half a second at a time.
+FRAGMENTS = {"movflags": "empty_moov+default_base_moof", "frag_duration": "500000", "flush_packets": "1"}
+AS_IT_COMES = {"mp4": FRAGMENTS, "mov": FRAGMENTS, "matroska": {"cluster_time_limit": "500", "flush_packets": "1"}}
 BT709, LIMITED_RANGE = 1, 1
 
 
 class VideoWriter:
     """H.264 with each frame at its source time. The first frame sets the size."""
 
-    def __init__(self, path: Path, container: str, media: Media, size: tuple[int, int]) -> None:
-        self._container = av.open(f"file:{path}", "w", format=container)
+    def __init__(self, path: Path, container: str, media: Media, size: tuple[int, int], is_live: bool = False) -> None:
+        """A live file plays however its writing ends."""
+        self._container = av.open(f"file:{path}", "w", container, container_options=AS_IT_COMES[container] if is_live else None)
         self._size = size
-        self._video = self._container.add_stream("libx264", media.rate, options=X264_OPTIONS)
+        self._video = self._container.add_stream(
+            "libx264", media.rate, options=X264_OPTIONS | (LIVE_X264 if is_live else {})
+        )
         codec = self._video.codec_context
         codec.width, codec.height = (side + side % 2 for side in size)
         codec.time_base, codec.pix_fmt = TICK, "yuv420p"

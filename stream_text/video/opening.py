@@ -17,10 +17,18 @@ import certifi
 from av.container import InputContainer
 from av.stream import Disposition, Stream
 
-from stream_text.errors import InputError
-from stream_text.video.sources import STANDARD_INPUT, Source
+from stream_text.errors import InputError, NoVideoError, ReadError
+from stream_text.video.sources import STANDARD_INPUT, Selection, Source
 
 TIMEOUT_SECONDS = 20
+LIVE_TIMEOUTS = 8, 4  # to open, and to read
+QUICK_START = {"analyzeduration": "100000", "fpsprobesize": "0"}
+LIVE_OPTIONS = {
+    "rtsp_flags": "prefer_tcp",  # UDP loses packets, and a camera's reboot goes unnoticed
+    "overrun_nonfatal": "1",
+    "m3u8_hold_counters": "3",  # a playlist that stops growing ends, and is opened anew
+    "rw_timeout": "5000000",  # microseconds
+}
 MOST_PIXELS = 2**27
 # Formats that hold pictures or sound themselves. Playlists are left out, since they open other files,
 # and so are FFmpeg's renderers of plain text.
@@ -32,34 +40,44 @@ FORMATS = (
 SCHEMES = ("http", "https", "rtsp", "rtmp", "udp", "rtp", "tcp")
 
 
-def open_container(source: Source) -> InputContainer:
+def open_container(source: Source, selection: Selection) -> InputContainer:
     options = {"format_whitelist": FORMATS, "merge_pmt_versions": "1", "pattern_type": "none"}
+    if selection.mark:
+        options["skip_initial_bytes"] = str(selection.mark.position)
     try:
+        if source.device:
+            return av.open(source.location, "r", source.device.format, source.device.options | QUICK_START)
         if source.scheme:
-            return _open_url(source, options)
+            return _open_url(source, options, selection)
         if source.location == STANDARD_INPUT:
-            return av.open("pipe:0", "r", options=options)
+            return av.open("pipe:0", "r", options=options | (QUICK_START if selection.is_live else {}))
         if os.path.isfile(source.location) and not os.path.getsize(source.location):
             raise InputError(source.name, "the file is empty")
         return av.open(f"file:{source.location}", "r", options=options)  # the prefix lets a name hold a colon
     except (av.FFmpegError, OSError) as error:
-        raise InputError(source.name, explain(error, source)) from None  # its message would show a password
+        raise failure(error, source) from None  # its message would show a password
 
 
-def _open_url(source: Source, options: dict[str, str]) -> InputContainer:
+def _open_url(source: Source, options: dict[str, str], selection: Selection) -> InputContainer:
     if source.scheme not in SCHEMES:
         raise InputError(source.name, f"unsupported kind of URL; use one of {', '.join(SCHEMES)}")
     authorities = os.environ.get("SSL_CERT_FILE") or certifi.where()
     options |= {"format_whitelist": f"{FORMATS},hls,rtsp,rtp,sdp", "tls_verify": "1", "ca_file": authorities}
     options["http_persistent"] = "0"  # a hanging HLS segment otherwise aborts the process
+    timeouts = TIMEOUT_SECONDS, TIMEOUT_SECONDS
+    if selection.is_live:
+        options |= LIVE_OPTIONS
+        # A playlist is silent for a segment at a time, and may be served under any name.
+        if source.scheme not in ("http", "https"):
+            options, timeouts = options | QUICK_START, LIVE_TIMEOUTS
 
     # FFmpeg does not pass `ca_file` on to the segments of a playlist.
-    is_secure_playlist = source.scheme == "https" and source.name.lower().endswith(".m3u8")
+    is_secure_playlist = source.scheme == "https" and source.is_playlist
     return av.open(
         source.location,
         "r",
         options=options,
-        timeout=TIMEOUT_SECONDS,
+        timeout=timeouts,
         io_open=partial(_fetch, authorities) if is_secure_playlist else None,
     )
 
@@ -80,10 +98,15 @@ def _fetch(authorities: str, url: str, *_: Any) -> io.BytesIO:
         raise OSError(errno.EPROTO, "the server's answer is incomplete or malformed") from None
 
 
+def failure(error: Exception, source: Source) -> InputError:
+    kind = ReadError if isinstance(error, OSError | av.ExitError) else InputError
+    return kind(source.name, explain(error, source))
+
+
 def explain(error: Exception, source: Source) -> str:
     """The cause in a user's words, and never with the URL."""
     if isinstance(error, av.ExitError | TimeoutError):
-        return f"no answer for {TIMEOUT_SECONDS} seconds"
+        return "no answer in time"
     if isinstance(error, av.InvalidDataError | av.ArgumentError | av.EOFError):
         hint = "; an MP4 needs its index first to be piped" if source.location == STANDARD_INPUT else ""
         return f"not a video or an image, or too damaged to open{hint}"
@@ -92,12 +115,18 @@ def explain(error: Exception, source: Source) -> str:
     return cause[0].lower() + cause[1:] + hint
 
 
+def programs_of(container: InputContainer) -> dict[int, Any]:
+    """Those of a transport stream that have video, by number."""
+    is_multiplex = container.format.name == "mpegts"
+    return {p.program_num: p for p in container.programs if _videos(p.streams)} if is_multiplex else {}
+
+
 def choose_streams(
     container: InputContainer, name: str, program: int | None
 ) -> tuple[av.VideoStream, av.AudioStream | None]:
     streams: Sequence[Stream] = list(container.streams)
     if container.format.name == "mpegts":
-        programs = {p.program_num: p for p in container.programs if _videos(p.streams)}
+        programs = programs_of(container)
         if len(programs) > 1 if program is None else program not in programs:
             names = [f"{number} ({p.metadata.get('service_name', 'unnamed')})" for number, p in programs.items()]
             problem = "holds several programs" if program is None else f"has no video in program {program}"
@@ -106,7 +135,9 @@ def choose_streams(
             streams = programs[min(programs) if program is None else program].streams
     sounds = [stream for stream in streams if isinstance(stream, av.AudioStream) and stream.codec_context]
     if not (videos := _videos(streams)):
-        raise InputError(name, "holds sound but no video" if sounds else "holds no video that can be decoded")
+        if sounds and not any(s.type == "video" and not s.codec_context for s in streams):
+            raise NoVideoError(name, "holds sound but no video")
+        raise InputError(name, "holds no video that can be decoded")
     best = container.streams.best("video")
     video = next((stream for stream in videos if best and stream.index == best.index), videos[0])
     width, height = video.codec_context.width, video.codec_context.height

@@ -1,0 +1,30 @@
+"""Keeping a run on one core, where the system can."""
+
+import ctypes
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+def stay_on_one_core() -> set[int] | None:
+    """The one that it was started on, which was the freest. Later threads inherit that. Returns those that it had."""
+    if sys.platform != "linux":
+        return None
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {ctypes.CDLL(None).sched_getcpu()})
+    return cores
+
+
+@contextmanager
+def on_cores(cores: set[int] | None) -> Iterator[None]:
+    """For starting a program that is not to share our core."""
+    if cores is None or sys.platform != "linux":
+        yield
+        return
+    ours = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, cores)
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, ours)

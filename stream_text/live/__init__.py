@@ -1,0 +1,1 @@
+"""The job behind `stream-text live`. docs/architecture.md draws its threads."""

@@ -1,0 +1,58 @@
+"""Which stretches of a video could not be decoded."""
+
+import math
+
+import av
+
+NEAR_SECONDS = 1.0
+MOST_NAMED = 3
+# Readers of these formats pass over damage in silence. A jump in both bytes and time gives it away.
+RESYNCING = ("matroska", "mpeg", "flv")
+LEAST_SKIP_BYTES, LEAST_SKIP_SECONDS, FRAMING = 4096, 0.5, 1.25
+
+Span = tuple[float, float]
+
+
+class Damage:
+    def __init__(self, kind: str, start: float) -> None:
+        self._resyncs = kind.startswith(RESYNCING)
+        self._start = self._good_until = start
+        self._spans: list[Span] = []
+        self._is_open = False
+        self._expected: float | None = None
+        self._latest = -math.inf
+
+    def note(self) -> None:
+        """Something after the last good picture is lost."""
+        self._is_open = True
+
+    def see_picture(self, time: float, duration: float, is_corrupt: bool) -> None:
+        if is_corrupt:
+            self._is_open = True
+        else:
+            self._spans = self.spans(time) if self._is_open else self._spans
+            self._is_open, self._good_until = False, max(time + duration, self._start)
+
+    def see_packet(self, packet: "av.Packet[av.stream.Stream]", is_video: bool) -> None:
+        if not self._resyncs:
+            return
+        if is_video and packet.pts is not None and packet.time_base and (packet.pos or -1) >= 0:
+            time, position = float(packet.pts * packet.time_base), packet.pos or 0
+            if self._expected is not None and position > self._expected + LEAST_SKIP_BYTES:
+                self._is_open |= time > self._latest + LEAST_SKIP_SECONDS
+            self._expected, self._latest = position, max(time, min(self._latest, time + NEAR_SECONDS))
+        if self._expected is not None:
+            self._expected += FRAMING * packet.size
+
+    def spans(self, until: float) -> list[Span]:
+        if not self._is_open or until <= self._start:
+            return self._spans
+        start, earlier = min(self._good_until, until), self._spans
+        if earlier and start - earlier[-1][1] < NEAR_SECONDS:
+            start, earlier = earlier[-1][0], earlier[:-1]
+        return [*earlier, (start, until)]
+
+
+def described(spans: list[Span]) -> str:
+    named = ", ".join(f"{start:.1f} to {end:.1f} s" for start, end in spans[:MOST_NAMED])
+    return named + (f" and in {len(spans) - MOST_NAMED} more places" if len(spans) > MOST_NAMED else "")

@@ -1,0 +1,74 @@
+"""A container's packets, and what their timestamps mean."""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from typing import Any
+
+import av
+from av.container import InputContainer
+
+from stream_text.video.clock import Clock
+
+USUAL_RATE = Fraction(25)
+MOST_BAD_READS = 10_000  # in a row
+
+
+def fraction(rational: av.AVRational) -> Fraction | None:
+    """FFmpeg says "unknown" with 0/0 or 0/1."""
+    return Fraction(rational.numerator, rational.denominator) if rational else None
+
+
+def is_image(container: InputContainer) -> bool:
+    kind = container.format.name
+    return (
+        kind in ("image2", "jpeg_mpf")
+        or kind.endswith("_pipe")
+        or container.metadata.get("major_brand") in ("avif", "heic", "mif1")
+    )
+
+
+def packets(container: InputContainer, on_damage: Callable[[], None] | None) -> Iterator["av.Packet[Any]"]:
+    """With `on_damage`, reading goes on past data that makes no sense."""
+    failures = 0
+    while True:
+        try:
+            for packet in container.demux():
+                failures = 0
+                yield packet
+            return
+        except av.InvalidDataError:
+            failures += 1
+            if not on_damage or failures > MOST_BAD_READS:
+                raise
+            on_damage()
+
+
+class Timing:
+    def __init__(self, container: InputContainer, video: av.VideoStream, audio: av.AudioStream | None) -> None:
+        kind = container.format
+        # Each program of a multiplex has a clock of its own.
+        own = [video, audio] if kind.name == "mpegts" else container.streams
+        starts = [
+            float(s.start_time * s.time_base)
+            for s in own
+            if s and s.type in ("video", "audio") and s.start_time is not None and s.time_base
+        ]
+        self.origin = min(starts, default=None)
+        self.may_jump = bool(kind.flags & av.format.Flags.ts_discont.value)
+        # AVI keeps only decoding times, which run late by the decoder's delay.
+        self.by_decoding_time = kind.name == "avi"
+        self.is_counted = self.by_decoding_time or bool(kind.flags & av.format.Flags.no_timestamps.value)
+        """Whether a picture's time may depend on those before it."""
+        self.rate = fraction(video.guessed_rate) or USUAL_RATE
+        self.tick = fraction(video.time_base) or Fraction(1)
+
+    def clock(self) -> Clock:
+        return Clock(None if self.by_decoding_time else self.origin, self.may_jump)
+
+    def stamp(self, item: "av.Packet[Any] | av.VideoFrame") -> int | None:
+        return item.dts if self.by_decoding_time else item.pts
+
+    def seconds(self, item: "av.Packet[Any] | av.VideoFrame") -> tuple[float | None, float]:
+        """Its timestamp, and how long it shows."""
+        stamp, stated = self.stamp(item), 0 if self.by_decoding_time else (item.duration or 0) * self.tick
+        return None if stamp is None else float(stamp * self.tick), float(stated or 1 / self.rate)

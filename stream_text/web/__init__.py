@@ -1,0 +1,1 @@
+"""The guarded local server that the live page and the search page share."""
