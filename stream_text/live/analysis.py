@@ -67,8 +67,7 @@ class Analysis:
         """Returns at once."""
 
         def waiting() -> Waiting:
-            lag = len(self._backlog.items) * shot.frame.duration
-            self._schedule.shortest = min(max(QUICKEST_KEYS, lag), WALK_BACK, self._slowest_keys(lag))
+            self._schedule.shortest = self._key_interval(lag=len(self._backlog.items) * shot.frame.duration)
             beat = self._schedule.beat(replace(shot.frame, index=next(self._numbers)))
             search = self._searchers.submit(self._pipeline.search_key, beat) if beat.is_key else None
             if search:
@@ -78,9 +77,11 @@ class Analysis:
         self._offered = shot.frame.time + shot.frame.duration
         self._backlog.offer(shot.frame, shot.epoch, waiting)
 
-    def _slowest_keys(self, lag: float) -> float:
-        """Those of a file, unless even they are too many."""
-        return max(self._pipeline.settings.track.shortest, lag / 1.5)
+    def _key_interval(self, lag: float) -> float:
+        """The reader's work comes first. Keys are no further apart than in a file, unless even those are too many."""
+        usual, readings = self._pipeline.settings.track.shortest, self._pipeline.readings
+        wanted = max(usual if readings and readings.is_busy else QUICKEST_KEYS, lag)
+        return min(wanted, max(usual, lag / 1.5), WALK_BACK)
 
     def put(self, notice: Notice | None) -> None:
         """None ends the run."""

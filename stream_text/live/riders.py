@@ -16,6 +16,7 @@ from stream_text.tracking.lines import Hold
 from stream_text.types import Detection, Frame
 
 MOST_SECONDS = 0.015  # for one frame; on a page full of text, the rest of the boxes stay where they were
+FORESEEN_FRAMES = 2  # so far ahead, a line is where its last step leads, and need not be looked for
 REMEMBERED_FRAMES = 32
 
 
@@ -24,6 +25,14 @@ class Known(NamedTuple):
     hold: Hold
     """Only to tell whether it is still the same one: it belongs to another thread."""
     follower: Follower
+
+    @property
+    def step(self) -> Floats:
+        follower = self.follower
+        if not follower.moves:
+            return follower.step
+        local = follower.pattern.local(self.box.quad, follower.window)
+        return follower.pattern.placed(local, follower.window + follower.step) - self.box.quad
 
 
 class Scene(NamedTuple):
@@ -42,22 +51,22 @@ class Scene(NamedTuple):
 class Rider:
     """Follows one line with a pattern of its own."""
 
-    def __init__(self, seen_in: Frame, known: Known, due: Frame, before: "Rider | None") -> None:
+    def __init__(self, seen_in: Frame, known: Known, behind: int, before: "Rider | None") -> None:
         self.token = known.hold
         box = known.box._replace(strokes=None)
         self._hold = Hold(seen_in, box, known.follower.pattern.is_light, known.follower)
         self._windows: deque[tuple[float, Floats]] = deque(maxlen=REMEMBERED_FRAMES)
-        follower, behind = self._hold.follower, round((due.time - seen_in.time) / max(due.duration, 1e-3)) - 1
+        follower = self._hold.follower
         if before and (moved := before.moved(follower.window, seen_in.time)) is not None:
             follower.window = moved
-        elif follower.moves and behind > 0:
-            follower.window = follower.window + follower.step * np.float32(behind)
+        elif follower.moves:
+            follower.window = follower.window + follower.step * np.float32(behind - 1)
 
     def moved(self, quad: Floats, since: float) -> Floats | None:
         """Where the line has taken a quad since then."""
         follower = self._hold.follower
-        then = next((window for at, window in self._windows if at == since), follower.window)
-        if then is follower.window:
+        then = next((window for at, window in self._windows if at == since), None)
+        if then is None or not follower.moves:
             return None
         return follower.pattern.placed(follower.pattern.local(quad, then), follower.window)
 
@@ -76,14 +85,15 @@ class Riders:
         earlier, self._riders = self._riders, {}
         if not scene or scene.frame.luma.shape != frame.luma.shape:
             return
+        behind = max(round((frame.time - scene.frame.time) / max(frame.duration, 1e-3)), 0)
         deadline = time.thread_time() + MOST_SECONDS
         for known in sorted(scene.lines, key=lambda known: not known.follower.moves):
-            if scene.frame.time >= frame.time or time.thread_time() > deadline:
-                yield known.box
+            if behind <= FORESEEN_FRAMES or time.thread_time() > deadline:
+                yield known.box._replace(quad=known.box.quad + known.step * np.float32(min(behind, FORESEEN_FRAMES)))
                 continue
             rider = earlier.get(known.box.track)
             if not rider or rider.token is not known.hold:
-                rider = Rider(scene.frame, known, frame, rider)
+                rider = Rider(scene.frame, known, behind, rider)
             if (quad := rider.follow(frame)) is not None:
                 self._riders[known.box.track] = rider
                 yield known.box._replace(quad=quad)

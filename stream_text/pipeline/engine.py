@@ -2,11 +2,10 @@
 
 import math
 import os
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import count
 from time import monotonic
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -17,11 +16,12 @@ from stream_text.imaging.arrays import Pixels
 from stream_text.imaging.colour import to_grey, to_rgb
 from stream_text.pipeline.holdback import HoldBack
 from stream_text.pipeline.levels import boxes_of
+from stream_text.pipeline.reading_queue import ReadingQueue
 from stream_text.pipeline.search import Search
 from stream_text.pipeline.settings import Settings
 from stream_text.pipeline.workers import map_in_order
 from stream_text.reading.polarity import is_light_on_dark
-from stream_text.reading.reader import THOROUGH, Read, Reader, View
+from stream_text.reading.reader import THOROUGH, Reader, View
 from stream_text.reading.readings import Reading, vote
 from stream_text.tracking.schedule import Beat, Schedule
 from stream_text.tracks import Track
@@ -51,7 +51,7 @@ class Pipeline:
         self.threads = settings.threads or min(available_cores(), MOST_DEFAULT_THREADS)
         self._search = Search(settings)
         self._reader = Reader(settings.reader_model, settings.script) if settings.read else None
-        self._readers = ThreadPoolExecutor(self.threads, "stream-text-read")
+        self.readings = self._reader and ReadingQueue(self._reader, self.threads)
         self._pushed: tuple[Schedule, HoldBack, Frame, float] | None = None
 
     def open(
@@ -143,16 +143,8 @@ class Pipeline:
         self, with_pictures: bool = False, ids: Iterator[int] | None = None, on_read: Callable[[], None] | None = None
     ) -> HoldBack:
         """For one stream. `on_read` is called, on any thread, as each reading is done."""
-        reader = self._reader
-
-        def order(views: Sequence[View], attempts: int) -> Future[Read]:
-            assert reader
-            future = self._readers.submit(reader.read, views, attempts, with_pictures)
-            if on_read:
-                future.add_done_callback(lambda _: on_read())
-            return future
-
-        return HoldBack(self.settings, self._search, order if reader else None, ids or count(1))
+        order = partial(self.readings.order, with_picture=with_pictures, on_read=on_read) if self.readings else None
+        return HoldBack(self.settings, self._search, order, ids or count(1))
 
     def _decoded(self, sources: Iterable[Source | InputError], selection: Selection) -> Generator[Decoded, None, None]:
         for source in sources:

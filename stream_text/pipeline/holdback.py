@@ -21,6 +21,7 @@ from stream_text.tracks import Track
 from stream_text.types import Detection, FrameResult
 
 READING_SECONDS = 0.25  # of the video: the start that a reading gets before anything waits for it
+UNREAD = Reading()
 MOST_HELD = 64
 CAPTION_CONTRAST, GLYPH_CONFIDENCE = 70, 0.85
 
@@ -79,10 +80,9 @@ class HoldBack:
         """The lines of the newest frame that are known to be text, without waiting for any reading."""
         lines = []
         for line, seen in self._tracker.ring[-1].sightings.items():
-            reading = seen.reading(math.inf, wait=False)
-            if line in self._histories or self._is_text(line, seen, reading):
-                is_read = (seen.tape or seen.spell).is_read or not self._reads
-                lines.append(Showing(line, seen.box, reading if is_read else None))
+            reading = seen.tape.so_far(seen.box.quad, seen.travel) if seen.tape else seen.spell.so_far()
+            if line in self._histories or self._is_text(line, seen, reading or UNREAD):
+                lines.append(Showing(line, seen.box, reading if self._reads else UNREAD))
         return lines
 
     def forget(self, memory: float) -> None:

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,6 +26,8 @@ from stream_text.types import Frame
 MARGIN_ALONG = 0.9  # line heights: the detectors often leave out a leading dash or trailing dots
 # Narrow glyphs such as "ll" and "..." run together unless the line is drawn out.
 STRETCH = 1.35
+# The recogniser's time goes by its columns, and capitals and figures read as well with this many to a stroke.
+STROKE_PITCH, MOST_SQUEEZE = 13, 0.55
 SHORT_TEXT = 2
 # How often an unsure line is read: a caption; and moving text, which is plentiful and soon looks different.
 THOROUGH, BRIEF = 4, 1
@@ -77,6 +78,13 @@ class Strip:
         start, end = inked.min(initial=self._margin), inked.max(initial=self.ink.shape[1] - self._margin)
         return slice(max(int(start) - rim, 0), int(end) + rim)
 
+    @property
+    def squeeze(self) -> float:
+        height = len(self.rgb)
+        ink = self.ink[height * 3 // 10 : height * 7 // 10 : 3, self._margin : -self._margin] > 0.5
+        strokes = float((ink[:, 1:] & ~ink[:, :-1]).sum(1).mean())
+        return min(max(STROKE_PITCH * strokes / ink.shape[1], MOST_SQUEEZE), 1) if strokes > 2 else 1
+
     def bare(self) -> Pixels:
         """The ink alone, black on white: no outline, and no background."""
         return np.repeat((255 - 255 * (2 * self.ink - 0.7).clip(0, 1)).astype(np.uint8)[..., None], 3, 2)
@@ -117,22 +125,30 @@ class Reader:
 
     def read(self, views: Sequence[View], attempts: int, with_picture: bool = False, rgb: Pixels | None = None) -> Read:
         """`rgb` is the first view's frame in colour, if the caller has it."""
+        return next(read for read, is_last in self.steps(views, attempts, with_picture, rgb) if is_last)
+
+    def steps(
+        self, views: Sequence[View], attempts: int, with_picture: bool = False, rgb: Pixels | None = None
+    ) -> Iterator[tuple[Read, bool]]:
+        """What has been read after each attempt, and whether that is all."""
         rgb = views[0].frame.rgb() if rgb is None else rgb
         readings: list[Reading] = []
         is_long = quads.widths(views[0].quad) > 2.5 * quads.heights(views[0].quad)
-        for reading in islice(self._attempts(views, rgb), attempts):
+        for reading in self._attempts(views, rgb):
             readings.append(reading)
             best, agreeing = vote(readings), sum(other.text == reading.text for other in readings)
             has_context = len(best.text) > SHORT_TEXT or len(readings) > 1
             is_hopeless = (is_long or len(readings) > 1) and all(other.is_hopeless for other in readings)
-            if (best.is_sure and has_context) or (agreeing > 1 and reading.is_legible) or is_hopeless:
+            is_settled = (best.is_sure and has_context) or (agreeing > 1 and reading.is_legible) or is_hopeless
+            if is_settled or len(readings) == attempts:
                 break
-        return Read(readings, picture_of(views[0], rgb) if with_picture else None)
+            yield Read(readings, None), False
+        yield Read(readings, picture_of(views[0], rgb) if with_picture else None), True
 
     def _attempts(self, views: Sequence[View], rgb: Pixels) -> Iterator[Reading]:
         for number, view in enumerate(views):
             strip = Strip.of(view, view.frame.rgb() if number else rgb, self._recognise.height)
-            reading = strip.read(self._recognise, STRETCH if number else 1)
+            reading = strip.read(self._recognise, STRETCH if number else 1 if view.frame.is_still else strip.squeeze)
             if abs(quads.angles(view.quad)) > math.pi / 4 and not reading.is_sure:
                 strip, reading = self._right_way_up(strip, reading)
             yield reading

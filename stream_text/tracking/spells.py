@@ -10,7 +10,13 @@ from stream_text.imaging.arrays import Floats
 from stream_text.reading.reader import Read, View
 from stream_text.reading.readings import Reading, vote
 
-Order = Callable[[Sequence[View], int], Future[Read]]
+
+class Promise(Future[Read]):
+    preview: Reading | None = None
+    """The first legible attempt, while others are still to come."""
+
+
+Order = Callable[[Sequence[View], int], Promise]
 """Has a line read on another thread, in at most so many attempts."""
 
 # Seconds from one reading of an unsure line to the next.
@@ -21,7 +27,7 @@ NEARER = 1.25
 class Request(NamedTuple):
     time: float
     quad: Floats
-    future: Future[Read]
+    future: Promise
 
 
 @dataclass(eq=False)
@@ -37,9 +43,10 @@ class Spell:
     def request(self, order: Order, views: Sequence[View], time: float, attempts: int) -> None:
         self.requests.append(Request(time, views[0].quad, order(views, attempts)))
 
-    @property
-    def is_read(self) -> bool:
-        return bool(self._verdict[0])
+    def so_far(self) -> Reading | None:
+        """Without waiting. None while there is nothing to go by."""
+        reading = self.reading(wait=False)
+        return reading if self._verdict[0] else self.requests[0].future.preview if self.requests else None
 
     def start_afresh(self) -> None:
         self.requests, self.is_cut_off, self._verdict = [], False, (0, Reading())

@@ -55,9 +55,9 @@ class Tape:
         self._pieces: list[Piece] = []
         self._glyphs: list[Glyph] = []
 
-    @property
-    def is_read(self) -> bool:
-        return bool(self._pieces)
+    def so_far(self, quad: Floats, travel: float) -> Reading | None:
+        reading = self.reading(quad, travel, np.inf, wait=False)
+        return reading if self._pieces else None
 
     def _span(self, quad: Floats, travel: float) -> list[float]:
         return sorted(self._sign * (float(x) - travel) for x in quad[:2, 0])

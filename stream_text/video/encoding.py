@@ -27,7 +27,9 @@ class VideoWriter:
 
     def __init__(self, path: Path, container: str, media: Media, size: tuple[int, int], is_live: bool = False) -> None:
         """A live file plays however its writing ends."""
-        self._container = av.open(f"file:{path}", "w", container, container_options=AS_IT_COMES[container] if is_live else None)
+        self._container = av.open(
+            f"file:{path}", "w", container, container_options=AS_IT_COMES[container] if is_live else None
+        )
         self._size = size
         self._video = self._container.add_stream(
             "libx264", media.rate, options=X264_OPTIONS | (LIVE_X264 if is_live else {})
