@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from stream_text.captioning.call import captions
     from stream_text.captioning.choosing import Captions
     from stream_text.captioning.cues import Cue
+    from stream_text.index.archive import Index
+    from stream_text.index.searching import Hit
     from stream_text.output.drawing import draw
     from stream_text.pipeline.engine import Pipeline, detect
     from stream_text.pipeline.settings import Settings
@@ -24,6 +26,8 @@ __all__ = [
     "Detections",
     "Frame",
     "FrameResult",
+    "Hit",
+    "Index",
     "InputError",
     "OutputError",
     "Pipeline",
@@ -44,6 +48,8 @@ _HOMES = {
     "captions": "captioning.call",
     "Captions": "captioning.choosing",
     "Cue": "captioning.cues",
+    "Index": "index.archive",
+    "Hit": "index.searching",
     "draw": "output.drawing",
     "Pipeline": "pipeline.engine",
     "detect": "pipeline.engine",

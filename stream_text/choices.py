@@ -8,6 +8,7 @@ Level = Literal["line", "word", "char"]
 Role = Literal["subtitle", "lower-third", "ticker", "logo", "clock", "title", "scene"]
 Script = Literal["cyrillic", "greek", "korean", "arabic", "devanagari", "thai", "tamil", "telugu", "kannada"]
 Color = Literal["bgr", "rgb"]
+Redo = Literal["unread", "failed", "outdated"]
 RowFormat = Literal["jsonl", "csv"]
 CaptionFormat = Literal["srt", "vtt", "ass", "txt", "json"]
 

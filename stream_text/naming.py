@@ -1,7 +1,8 @@
-"""Roles and times as users write them."""
+"""Roles, times and counts as users write and read them."""
 
 import re
 from collections.abc import Iterable
+from datetime import UTC, datetime
 from typing import get_args
 
 from stream_text.choices import Role
@@ -15,6 +16,19 @@ def seconds(given: str) -> float:
         raise SettingsError(f"{given}: a time is seconds, MM:SS or HH:MM:SS, with or without a fraction")
     sign, hours, minutes, rest = found.groups("0")
     return (3600 * int(hours) + 60 * int(minutes) + float(rest.replace(",", "."))) * (-1 if sign == "-" else 1)
+
+
+def clock(seconds: float) -> str:
+    minutes, whole = divmod(int(seconds), 60)
+    return f"{minutes // 60:,}:{minutes % 60:02}:{whole:02}".removeprefix("0:")
+
+
+def utc(unix: float) -> str:
+    return datetime.fromtimestamp(unix, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def counted(count: int, noun: str, plural: str = "s") -> str:
+    return f"{count:,} {noun}{'' if count == 1 else plural}"
 
 
 def roles_named(names: Iterable[str]) -> tuple[Role, ...]:

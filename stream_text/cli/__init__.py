@@ -11,7 +11,10 @@ import typer
 from stream_text import __version__
 from stream_text.cli.captions import captions
 from stream_text.cli.detect import detect
+from stream_text.cli.index import index
 from stream_text.cli.live import live
+from stream_text.cli.search import search
+from stream_text.cli.status import status
 from stream_text.cli.train import train
 from stream_text.errors import SettingsError, StreamTextError
 
@@ -25,6 +28,9 @@ app = typer.Typer(
 app.command()(detect)
 app.command()(captions)
 app.command()(live)
+app.command()(index)
+app.command()(search)
+app.command()(status)
 app.command()(train)
 
 
@@ -45,7 +51,7 @@ def options(
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    status = 0
+    code = 0
     sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115  # None if the caller closed it
     try:
         app(prog_name="stream-text")
@@ -53,12 +59,12 @@ def main() -> None:
         from stream_text.cli.terminal import complain
 
         complain(error)
-        status = 2 if isinstance(error, SettingsError) else 1
+        code = 2 if isinstance(error, SettingsError) else 1
     except SystemExit as ending:
-        status = int(ending.code or 0)
+        code = int(ending.code or 0)
     # The outputs are closed. After Ctrl-C a thread may still be in FFmpeg, ONNX Runtime or the compiler,
     # and tearing the interpreter down beneath it can abort the process.
     for stream in sys.stdout, sys.stderr:
         with suppress(OSError):
             stream.flush()
-    os._exit(status)
+    os._exit(code)

@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from stream_text.choices import CaptionFormat
 from stream_text.cli import options
-from stream_text.naming import roles_named, seconds
+from stream_text.naming import counted, roles_named, seconds
 
 if TYPE_CHECKING:
     from stream_text.captioning.job import Outcome
@@ -68,7 +68,7 @@ def captions(
     from stream_text.captioning.choosing import Choice
     from stream_text.captioning.job import CaptionsJob, Outcome, Plan, Targets
     from stream_text.captioning.videos import Finder
-    from stream_text.cli.progress import UNREAD_ADVICE, Bar, counted
+    from stream_text.cli.progress import UNREAD_ADVICE, Bar
     from stream_text.cli.terminal import console
     from stream_text.video.sources import Selection
 
@@ -99,7 +99,6 @@ def captions(
 
 
 def summarise(outcome: "Outcome", has_review: bool) -> None:
-    from stream_text.cli.progress import counted
     from stream_text.cli.terminal import console, plain
 
     video, cues = outcome.video, outcome.captions

@@ -10,6 +10,7 @@ from typer import Argument, Option
 from stream_text.choices import STANDARD_OUTPUT, Gate, Level, Method, RowFormat
 from stream_text.cli import options
 from stream_text.errors import SettingsError
+from stream_text.naming import counted
 
 if TYPE_CHECKING:
     from stream_text.cli.progress import Bar
@@ -100,7 +101,7 @@ def detect(
 
 
 def summarise(job: "DetectJob", bar: "Bar", has_read: bool, outcome: str) -> None:
-    from stream_text.cli.progress import UNREAD_ADVICE, counted
+    from stream_text.cli.progress import UNREAD_ADVICE
     from stream_text.cli.terminal import console, plain
 
     tally, seconds = job.tally, bar.seconds

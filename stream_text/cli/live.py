@@ -10,8 +10,8 @@ from typer import Argument, Option
 
 from stream_text.choices import STANDARD_OUTPUT
 from stream_text.cli import options
-from stream_text.cli.cores import on_cores, stay_on_one_core
 from stream_text.errors import SettingsError
+from stream_text.machine import on_cores, stay_on_one_core
 from stream_text.naming import roles_named
 
 

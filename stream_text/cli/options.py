@@ -31,6 +31,7 @@ Port = Annotated[
     Option(metavar="NUMBER", min=1, max=65535, help="Serve the page here, at an address that survives a restart."),
 ]
 NoBrowser = Annotated[bool, Option("--no-browser", help="Serve the page, but do not open it.")]
+Database = Annotated[Path, Option("--db", metavar="FILE", help="The index.")]
 Quiet = Annotated[bool, Option("-q", "--quiet", help="Show errors only.")]
 
 

@@ -7,9 +7,9 @@ from rich.console import Group
 from rich.live import Live
 from rich.text import Text
 
-from stream_text.cli.progress import clock, counted
 from stream_text.cli.terminal import console, plain
-from stream_text.live.moments import Notice, Vitals, utc
+from stream_text.live.moments import Notice, Vitals
+from stream_text.naming import clock, counted, utc
 
 MOST_LINES = 10
 STYLES = {"live": "green", "no signal": "red"}

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from datetime import timedelta
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import PurePath
 from typing import Self
 
@@ -11,18 +11,29 @@ from rich.table import Column
 
 from stream_text.cli.terminal import complain, console, plain
 from stream_text.errors import StreamTextError
-from stream_text.types import FrameResult
-from stream_text.video.decoding import Media
+from stream_text.naming import clock
 
 UNREAD_ADVICE = "If that is another script, name it with --script, or give a model with --reader-model."
 
 
-def clock(seconds: float) -> str:
-    return str(timedelta(seconds=int(seconds))).removeprefix("0:")
+def progress_bar(is_shown: bool) -> Progress:
+    return Progress(
+        TextColumn("{task.description}", markup=False, table_column=Column(max_width=28, no_wrap=True)),
+        BarColumn(bar_width=None),
+        TextColumn("{task.fields[status]}"),
+        TimeRemainingColumn(compact=True),
+        TextColumn("left"),
+        console=console,
+        transient=True,
+        refresh_per_second=4,
+        speed_estimate_period=300,
+        redirect_stdout=False,
+        disable=not is_shown or not console.is_terminal,
+    )
 
 
-def counted(count: int, noun: str, plural: str = "s") -> str:
-    return f"{count:,} {noun}{'' if count == 1 else plural}"
+def running(bar: Progress) -> AbstractContextManager[object]:
+    return nullcontext() if bar.disable else bar
 
 
 class Bar:
@@ -34,18 +45,7 @@ class Bar:
         self._number = self._frames = 0
         self._duration: float | None = None
         self._started = time.perf_counter()
-        self._bar = Progress(
-            TextColumn("{task.description}", markup=False, table_column=Column(max_width=28, no_wrap=True)),
-            BarColumn(bar_width=None),
-            TextColumn("{task.fields[status]}"),
-            TimeRemainingColumn(compact=True),
-            TextColumn("left"),
-            console=console,
-            transient=True,
-            refresh_per_second=4,
-            redirect_stdout=False,
-            disable=not is_shown or not console.is_terminal,
-        )
+        self._bar = progress_bar(is_shown)
         self._task = self._bar.add_task("Starting", total=None, status="the first run compiles for half a minute")
 
     @property
@@ -61,6 +61,9 @@ class Bar:
             self._bar.stop()
 
     def watch(self, event: object) -> None:
+        from stream_text.types import FrameResult  # here, since `index` has a bar long before it needs these
+        from stream_text.video.decoding import Media
+
         inputs, (start, end) = self._inputs, self._span
         if isinstance(event, StreamTextError):
             complain(event)

@@ -1,9 +1,16 @@
 """Messages for a person, on standard error."""
 
+import sys
+
 from rich.console import Console
 from rich.text import Text
 
 console = Console(stderr=True, highlight=False, soft_wrap=True)
+
+
+def data_console() -> Console:
+    """For tables that are a command's result. Into a pipe, a row stays one line."""
+    return Console(highlight=False, width=None if sys.stdout.isatty() else 2000)
 
 
 def plain(text: object, style: str = "") -> Text:

@@ -17,7 +17,7 @@ class Backlog(Generic[Item]):
     """One thread puts, and never waits; one other takes from the left of `items` when `wake` is set."""
 
     def __init__(self, stage: str, most_seconds: float, least_gap: float) -> None:
-        """With `least_gap`, an overflow thins the frames out. Without, it leaves one gap, until half the room is free."""
+        """With `least_gap`, an overflow thins the frames out. Without, it is one gap, until half the room is free."""
         self.items: deque[Item | Notice] = deque()
         self.wake = threading.Event()
         self._cause, self._most_seconds, self._least_gap = f"{stage} fell behind", most_seconds, least_gap

@@ -4,8 +4,9 @@ import json
 import re
 from typing import TYPE_CHECKING, Any
 
-from stream_text.live.moments import Notice, utc
+from stream_text.live.moments import Notice
 from stream_text.live.rotation import NamePattern, append
+from stream_text.naming import utc
 
 if TYPE_CHECKING:
     from stream_text.live.labels import TextEvent

@@ -94,7 +94,7 @@ class LiveJob:
     ) -> None:
         from stream_text.live.analysis import Analysis
         from stream_text.live.outputs import Outputs
-        from stream_text.live.warming import warm_up
+        from stream_text.pipeline.warming import warm_up
 
         pipeline = make_pipeline()
         outputs = Outputs(targets, self._source, self._media, pipeline.settings, self._viewer, self.vitals, on_notice)

@@ -1,7 +1,6 @@
 """What the threads of a live run hand to one another."""
 
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
 from stream_text.types import Frame
@@ -41,7 +40,3 @@ class Vitals:
     dropped: int = 0
     gaps: int = 0
     on_screen: list[str] = field(default_factory=list)
-
-
-def utc(unix: float) -> str:
-    return datetime.fromtimestamp(unix, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")

@@ -6,6 +6,7 @@ import json
 from typing import Any
 
 from stream_text.choices import RowFormat
+from stream_text.output.spreadsheets import inert
 from stream_text.types import FrameResult
 
 FRAME_COLUMNS = ("source", "frame", "time", "width", "height", "text_frame")
@@ -46,9 +47,3 @@ def rows(result: FrameResult, row_format: RowFormat) -> str:
     text = io.StringIO()
     csv.writer(text).writerows(start + end for end in ends or [[None] * (len(CSV_COLUMNS) - len(start))])
     return text.getvalue()
-
-
-def inert(value: object) -> object:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    is_formula = isinstance(value, str) and len(value) > 1 and value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if is_formula else value

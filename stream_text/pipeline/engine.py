@@ -14,6 +14,7 @@ from stream_text.choices import Color
 from stream_text.errors import InputError
 from stream_text.imaging.arrays import Pixels
 from stream_text.imaging.colour import to_grey, to_rgb
+from stream_text.machine import available_cores
 from stream_text.pipeline.holdback import HoldBack
 from stream_text.pipeline.levels import boxes_of
 from stream_text.pipeline.reading_queue import ReadingQueue
@@ -193,10 +194,6 @@ class Pipeline:
 def frame_of(array: Pixels, color: Color, is_still: bool = False) -> Frame:
     rgb = to_rgb(array, color)
     return Frame("", 0, 0.0, to_grey(rgb), rgb.copy, is_still)
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def detect(image: Pixels | Location, color: Color = "bgr", **changes: Any) -> Detections:

@@ -4,13 +4,12 @@ import math
 
 import av
 
+from stream_text.spans import Span, merged
+
 NEAR_SECONDS = 1.0
-MOST_NAMED = 3
 # Readers of these formats pass over damage in silence. A jump in both bytes and time gives it away.
 RESYNCING = ("matroska", "mpeg", "flv")
 LEAST_SKIP_BYTES, LEAST_SKIP_SECONDS, FRAMING = 4096, 0.5, 1.25
-
-Span = tuple[float, float]
 
 
 class Damage:
@@ -47,12 +46,4 @@ class Damage:
     def spans(self, until: float) -> list[Span]:
         if not self._is_open or until <= self._start:
             return self._spans
-        start, earlier = min(self._good_until, until), self._spans
-        if earlier and start - earlier[-1][1] < NEAR_SECONDS:
-            start, earlier = earlier[-1][0], earlier[:-1]
-        return [*earlier, (start, until)]
-
-
-def described(spans: list[Span]) -> str:
-    named = ", ".join(f"{start:.1f} to {end:.1f} s" for start, end in spans[:MOST_NAMED])
-    return named + (f" and in {len(spans) - MOST_NAMED} more places" if len(spans) > MOST_NAMED else "")
+        return self._spans[:-1] + merged([*self._spans[-1:], (min(self._good_until, until), until)], NEAR_SECONDS)

@@ -12,9 +12,10 @@ import av
 from av.container import InputContainer
 
 from stream_text.errors import InputError, ReadError
+from stream_text.spans import described
 from stream_text.types import Frame
 from stream_text.video.clock import Clock
-from stream_text.video.damage import Damage, described
+from stream_text.video.damage import Damage
 from stream_text.video.opening import choose_streams, failure, open_container
 from stream_text.video.packets import Timing, is_image, packets
 from stream_text.video.pictures import Deinterlacer, FrameMaker

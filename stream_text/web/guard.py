@@ -3,7 +3,7 @@
 import re
 import secrets
 
-from starlette.datastructures import Headers, MutableHeaders
+from starlette.datastructures import URL, Headers, MutableHeaders
 from starlette.responses import PlainTextResponse, RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
@@ -47,7 +47,7 @@ class Guard:
                 return self._app
             if scope["type"] == "http" and self._ticket and secrets.compare_digest(given, self._ticket.encode()):
                 self._ticket = None
-                return RedirectResponse(f"/{self._token}/")
+                return RedirectResponse(str(URL(f"/{self._token}/").replace(query=scope["query_string"].decode())))
         if scope["type"] == "websocket":
             return WebSocketClose()
         return PlainTextResponse("Use the whole address that stream-text printed.", 403)

@@ -61,10 +61,10 @@ class LocalServer:
     def stop(self) -> None:
         self._server.should_exit = True
 
-    def open_in_browser(self) -> None:
+    def open_in_browser(self, query: str = "") -> None:
         """From a process of its own: a browser must not write into our output, nor end with our Ctrl-C."""
         if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"))):
             return  # it would be a text browser, in our terminal
-        command = [sys.executable, "-P", "-m", "webbrowser", "-t", f"{self._root}/{self._guard.new_ticket()}"]
+        command = [sys.executable, "-P", "-m", "webbrowser", "-t", f"{self._root}/{self._guard.new_ticket()}{query}"]
         silence = subprocess.DEVNULL
         subprocess.Popen(command, stdin=silence, stdout=silence, stderr=silence, start_new_session=True)

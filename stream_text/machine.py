@@ -1,10 +1,14 @@
-"""Keeping a run on one core, where the system can."""
+"""The cores that a run has."""
 
 import ctypes
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def stay_on_one_core() -> set[int] | None:

@@ -1,0 +1,141 @@
+"""What a query matches: first the rows worth a look, then where in a row it lies."""
+
+import unicodedata
+from collections.abc import Iterator
+from enum import IntEnum
+from itertools import combinations, pairwise
+from typing import NamedTuple
+
+from rapidfuzz import fuzz
+from rapidfuzz.distance import Hamming, Levenshtein
+
+from stream_text.errors import SettingsError
+from stream_text.index.folding import FOLDED, GRAM, LOOKALIKES, SPACED, UNSPACED, grams, skeleton, words
+
+LONGEST = 200
+# Letters that a query needs: for one slip, for two, and to be believed where it starts or ends inside a word.
+ONE_SLIP, ONE_SLIP_UNSPACED, TWO_SLIPS, DISTINCTIVE = 5, 4, 12, 8
+
+
+class Fit(IntEnum):
+    EXACT = 0
+    """But for case and accents."""
+    ALIKE = 1
+    """But for spaces, punctuation, and glyphs that look the same."""
+    PART = 2
+    ONE_SLIP = 3
+    TWO_SLIPS = 4
+
+
+class Match(NamedTuple):
+    fit: Fit
+    start: int
+    end: int
+
+
+class Letters:
+    """A text's skeleton, with where each of its letters came from."""
+
+    def __init__(self, text: str) -> None:
+        self.plain: list[str] = []
+        self.spans: list[tuple[int, int]] = []
+        self.breaks = {0}
+        """Before which letters a word ends."""
+        for at, char in enumerate(text):
+            for letter in SPACED[ord(char)]:
+                if letter == " ":
+                    self.breaks.add(len(self.plain))
+                elif letter == "n" and self.plain[-1:] == ["r"]:
+                    self.breaks.discard(len(self.plain))
+                    self.plain[-1], self.spans[-1] = "rn", (self.spans[-1][0], at + 1)
+                else:
+                    self.plain.append(letter)
+                    self.spans.append((at, at + 1))
+        self.breaks.add(len(self.plain))
+        self.skeleton = "".join(self.plain).replace("rn", "m").translate(LOOKALIKES)
+
+    def match(self, fit: Fit, start: int, end: int) -> Match:
+        return Match(fit, self.spans[start][0], self.spans[end - 1][1])
+
+
+class Query:
+    """Always a phrase. Only its letters reach FTS, in quotes, so nothing in it can be syntax."""
+
+    def __init__(self, given: str) -> None:
+        self.text = text = " ".join(unicodedata.normalize("NFKC", given.encode(errors="replace").decode()).split())
+        if not text or len(text) > LONGEST:
+            raise SettingsError(f"a query has from 1 to {LONGEST} characters")
+        self._words, self._letters = words(text), Letters(text)
+        self._skeleton, self._folded = self._letters.skeleton, text.translate(FOLDED)
+        self._has_marks = not all(char.isspace() or words(char) for char in text)
+        length, least = len(self._skeleton), ONE_SLIP_UNSPACED if UNSPACED.search(text) else ONE_SLIP
+        self._slips = 0 if "".join(self._words).isdigit() else (length >= least) + (length >= TWO_SLIPS)
+
+    def rounds(self) -> Iterator[tuple[str | None, Fit]]:
+        """An FTS expression for each wider search, with the worst fit that it is for. None means every row."""
+        if not self._words:
+            yield None, Fit.EXACT
+            return
+        yield f'words: "{" ".join(self._words)}"', Fit.EXACT
+        yield f"grams: {phrase(self._skeleton)}", Fit.PART
+        if self._slips:
+            yield f"grams: ({' OR '.join(self._intact_parts())})", Fit.TWO_SLIPS
+
+    def _intact_parts(self) -> Iterator[str]:
+        """Cut into two parts more than there are slips, it has two parts without any."""
+        letters, count = self._skeleton, self._slips + 2
+        cuts = [round(n * len(letters) / count) for n in range(count + 1)]
+        for (start, stop), (resume, end) in combinations(pairwise(cuts), 2):
+            if stop == resume:
+                yield phrase(letters[start:end])
+            else:
+                reach = resume - stop + self._slips + GRAM - 1
+                yield f"NEAR({phrase(letters[start:stop])} {phrase(letters[resume:end])}, {reach})"
+
+    def find(self, text: str, following: str, worst: Fit) -> Match | None:
+        """The best match that begins in `text`. It may run on into the lines that follow, after a space."""
+        whole = f"{text} {following}"
+        if not self._words:
+            return Match(Fit.EXACT, at, at + len(self.text)) if (at := text.find(self.text)) >= 0 else None
+        bones = skeleton(whole)
+        if self._skeleton in bones:
+            found = self._unslipped(whole, len(text))
+            if found or worst <= Fit.PART or self._skeleton in skeleton(following):
+                return found if found and found.fit <= worst else None
+        least = 100 * (1 - self._slips / len(self._skeleton)) - 1
+        if worst <= Fit.PART or not fuzz.partial_ratio(self._skeleton, bones, score_cutoff=least):
+            return None
+        return min(self._slipped(Letters(whole), len(text)), default=None)
+
+    def _unslipped(self, whole: str, own: int) -> Match | None:
+        letters, best, start = Letters(whole), None, -1
+        while (start := letters.skeleton.find(self._skeleton, start + 1)) >= 0 and letters.spans[start][0] < own:
+            end = start + len(self._skeleton)
+            if 3 * Hamming.distance(self._letters.plain, letters.plain[start:end]) > 2 * (end - start):
+                continue  # "15" is not "is"
+            found = letters.match(Fit.ALIKE, start, end)
+            if not {start, end} <= letters.breaks:
+                if end - start < DISTINCTIVE and not letters.breaks.isdisjoint(range(start + 1, end)):
+                    continue  # "art" is not in "a radar tower"
+                found = found._replace(fit=Fit.PART)
+            elif words(whole[found.start : found.end]) == self._words and (
+                not self._has_marks or self._folded in whole.translate(FOLDED)
+            ):
+                return found._replace(fit=Fit.EXACT)
+            best = min(best or found, found)
+        return best
+
+    def _slipped(self, letters: Letters, own: int) -> Iterator[Match]:
+        length, is_free = len(self._skeleton), len(self._skeleton) >= DISTINCTIVE
+        for start in range(len(letters.plain)) if is_free else sorted(letters.breaks)[:-1]:
+            if letters.spans[start][0] >= own:
+                return
+            for end in range(start + length - self._slips, min(start + length + self._slips, len(letters.plain)) + 1):
+                if end in letters.breaks or (is_free and start in letters.breaks):
+                    slips = Levenshtein.distance(self._skeleton, letters.skeleton[start:end], score_cutoff=self._slips)
+                    if 0 < slips <= self._slips:
+                        yield letters.match(Fit(Fit.PART + slips), start, end)
+
+
+def phrase(letters: str) -> str:
+    return f'"{" ".join(grams(letters))}"' if len(letters) >= GRAM else f'"{letters}"*'

@@ -1,0 +1,44 @@
+"""What a file is searched with, and a record of it that tells when that has changed."""
+
+import hashlib
+import json
+from pathlib import Path
+
+import msgspec
+
+from stream_text import __version__, models
+from stream_text.errors import InputError
+from stream_text.pipeline.settings import Settings
+from stream_text.reading.download import model_for
+from stream_text.reading.recogniser import default_model
+
+SHORTEST = 0.5  # seconds: what is on screen for less is not there to be read
+
+
+def for_archives(settings: Settings) -> Settings:
+    """The processes give the parallelism."""
+    is_default = settings.track.shortest == Settings().track.shortest
+    return settings.updated(read=True, level="line", threads=1, track={"shortest": SHORTEST} if is_default else {})
+
+
+def described(settings: Settings) -> str:
+    """As JSON: the version, the settings that differ from their defaults, and a digest of each model."""
+    folder = Path(settings.models) if settings.models else None
+    paths = [
+        models.find(path.name, folder) for path in sorted(models.SHIPPED.iterdir()) if path.suffix in (".npz", ".onnx")
+    ]
+    paths.append(Path(settings.reader_model or (model_for(settings.script) if settings.script else default_model())))
+    try:
+        digests = {path.name: hashlib.sha256(path.read_bytes()).hexdigest()[:12] for path in paths}
+    except OSError as error:
+        raise InputError(error.filename, str(error.strerror).lower()) from None
+    changes = _changes(msgspec.to_builtins(settings.updated(threads=None)), msgspec.to_builtins(Settings()))
+    return json.dumps({"version": __version__, "settings": changes, "models": digests}, sort_keys=True)
+
+
+def _changes(values: dict[str, object], defaults: dict[str, object]) -> dict[str, object]:
+    return {
+        name: _changes(value, default) if isinstance(value, dict) and isinstance(default, dict) else value
+        for name, value in values.items()
+        if value != (default := defaults.get(name))
+    }
