@@ -45,7 +45,7 @@ def words(text: str) -> list[str]:
 
 def skeleton(text: str) -> str:
     """The words run together, with the glyphs that a reader confuses made one."""
-    return text.translate(SKELETAL).replace("rn", "m")
+    return text.translate(SKELETAL)
 
 
 def grams(letters: str) -> list[str]:

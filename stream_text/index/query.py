@@ -1,9 +1,11 @@
 """What a query matches: first the rows worth a look, then where in a row it lies."""
 
+import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import IntEnum
-from itertools import combinations, pairwise
+from functools import partial
+from itertools import combinations, islice, pairwise
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
@@ -13,6 +15,8 @@ from stream_text.errors import SettingsError
 from stream_text.index.folding import FOLDED, GRAM, LOOKALIKES, SPACED, UNSPACED, grams, skeleton, words
 
 LONGEST = 200
+SPLIT_GLYPHS = {"m": "rn", "rn": "m", "w": "vv", "vv": "w"}  # slips that count as two edits
+MOST_SPLITS = 4
 # Letters that a query needs: for one slip, for two, and to be believed where it starts or ends inside a word.
 ONE_SLIP, ONE_SLIP_UNSPACED, TWO_SLIPS, DISTINCTIVE = 5, 4, 12, 8
 
@@ -33,6 +37,9 @@ class Match(NamedTuple):
     end: int
 
 
+Finder = Callable[[str, str], Match | None]
+
+
 class Letters:
     """A text's skeleton, with where each of its letters came from."""
 
@@ -45,14 +52,11 @@ class Letters:
             for letter in SPACED[ord(char)]:
                 if letter == " ":
                     self.breaks.add(len(self.plain))
-                elif letter == "n" and self.plain[-1:] == ["r"]:
-                    self.breaks.discard(len(self.plain))
-                    self.plain[-1], self.spans[-1] = "rn", (self.spans[-1][0], at + 1)
                 else:
                     self.plain.append(letter)
                     self.spans.append((at, at + 1))
         self.breaks.add(len(self.plain))
-        self.skeleton = "".join(self.plain).replace("rn", "m").translate(LOOKALIKES)
+        self.skeleton = "".join(self.plain).translate(LOOKALIKES)
 
     def match(self, fit: Fit, start: int, end: int) -> Match:
         return Match(fit, self.spans[start][0], self.spans[end - 1][1])
@@ -71,15 +75,23 @@ class Query:
         length, least = len(self._skeleton), ONE_SLIP_UNSPACED if UNSPACED.search(text) else ONE_SLIP
         self._slips = 0 if "".join(self._words).isdigit() else (length >= least) + (length >= TWO_SLIPS)
 
-    def rounds(self) -> Iterator[tuple[str | None, Fit]]:
-        """An FTS expression for each wider search, with the worst fit that it is for. None means every row."""
+    def rounds(self) -> Iterator[tuple[str | None, Finder]]:
+        """An FTS expression for each wider search, with the test for the rows that it gives. None means every row."""
         if not self._words:
-            yield None, Fit.EXACT
+            yield None, partial(self._find, worst=Fit.EXACT)
             return
-        yield f'words: "{" ".join(self._words)}"', Fit.EXACT
-        yield f"grams: {phrase(self._skeleton)}", Fit.PART
+        yield f'words: "{" ".join(self._words)}"', partial(self._find, worst=Fit.EXACT)
+        yield f"grams: {phrase(self._skeleton)}", partial(self._find, worst=Fit.PART)
         if self._slips:
-            yield f"grams: ({' OR '.join(self._intact_parts())})", Fit.TWO_SLIPS
+            spaced = " ".join(self._words)
+            for glyph in islice(re.finditer("|".join(SPLIT_GLYPHS), spaced), MOST_SPLITS):
+                other = Query((spaced[: glyph.start()] + SPLIT_GLYPHS[glyph[0]] + spaced[glyph.end() :])[:LONGEST])
+                yield f"grams: {phrase(other._skeleton)}", other._find_as_slip
+            yield f"grams: ({' OR '.join(self._intact_parts())})", partial(self._find, worst=Fit.TWO_SLIPS)
+
+    def _find_as_slip(self, text: str, following: str) -> Match | None:
+        found = self._find(text, following, Fit.ALIKE)
+        return found and found._replace(fit=Fit.ONE_SLIP)
 
     def _intact_parts(self) -> Iterator[str]:
         """Cut into two parts more than there are slips, it has two parts without any."""
@@ -92,7 +104,7 @@ class Query:
                 reach = resume - stop + self._slips + GRAM - 1
                 yield f"NEAR({phrase(letters[start:stop])} {phrase(letters[resume:end])}, {reach})"
 
-    def find(self, text: str, following: str, worst: Fit) -> Match | None:
+    def _find(self, text: str, following: str, worst: Fit) -> Match | None:
         """The best match that begins in `text`. It may run on into the lines that follow, after a space."""
         whole = f"{text} {following}"
         if not self._words:

@@ -12,13 +12,15 @@ from stream_text.pipeline.settings import Settings
 from stream_text.reading.download import model_for
 from stream_text.reading.recogniser import default_model
 
-SHORTEST = 0.5  # seconds: what is on screen for less is not there to be read
+# What is on screen for under half a second is not there to be read, nobody searches for a doubtful lone glyph,
+# and a search forgives a slip.
+FOR_ARCHIVES = {"track": {"shortest": 0.5, "hasty": True}, "map": {"glyph_score": 0.8}}
 
 
 def for_archives(settings: Settings) -> Settings:
-    """The processes give the parallelism."""
-    is_default = settings.track.shortest == Settings().track.shortest
-    return settings.updated(read=True, level="line", threads=1, track={"shortest": SHORTEST} if is_default else {})
+    """With whatever the user has changed. One thread, since the processes give the parallelism."""
+    own = _changes(msgspec.to_builtins(settings), msgspec.to_builtins(Settings()))
+    return Settings().updated(**FOR_ARCHIVES).updated(**own | {"read": True, "level": "line", "threads": 1})
 
 
 def described(settings: Settings) -> str:

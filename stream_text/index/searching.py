@@ -97,7 +97,7 @@ def search(db: sqlite3.Connection, query: Query, filters: Filters, limit: int | 
     tests, values = zip(*filters.conditions(), strict=True)
     wanted = limit + 1 if limit else math.inf
     found: dict[int, Match] = {}
-    for expression, worst in query.rounds():
+    for expression, find in query.rounds():
         table = "terms CROSS JOIN appearances a ON a.id = terms.rowid" if expression else "appearances a"
         candidates = db.execute(
             f"""SELECT a.id, a.text, a.following FROM {table} CROSS JOIN sources s ON s.id = a.source
@@ -105,7 +105,7 @@ def search(db: sqlite3.Connection, query: Query, filters: Filters, limit: int | 
             [expression or query.text, *(value for group in values for value in group)],
         )
         for number, text, following in candidates:
-            if number not in found and (match := query.find(text, following, worst)):
+            if number not in found and (match := find(text, following)):
                 found[number] = match
                 if len(found) >= wanted:
                     break

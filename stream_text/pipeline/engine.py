@@ -52,7 +52,7 @@ class Pipeline:
         self.threads = settings.threads or min(available_cores(), MOST_DEFAULT_THREADS)
         self._search = Search(settings)
         self._reader = Reader(settings.reader_model, settings.script) if settings.read else None
-        self.readings = self._reader and ReadingQueue(self._reader, self.threads)
+        self.readings = self._reader and ReadingQueue(self._reader, self.threads, settings.track.hasty)
         self._pushed: tuple[Schedule, HoldBack, Frame, float] | None = None
 
     def open(

@@ -10,8 +10,8 @@ from stream_text.tracking.spells import Promise
 class ReadingQueue:
     """An unsure line goes to the back for each further attempt, so that every line soon has a first reading."""
 
-    def __init__(self, reader: Reader, threads: int) -> None:
-        self._reader = reader
+    def __init__(self, reader: Reader, threads: int, is_hasty: bool) -> None:
+        self._reader, self._is_hasty = reader, is_hasty
         self._pool = ThreadPoolExecutor(threads, "stream-text-read")
         self._open: set[Promise] = set()
 
@@ -22,7 +22,7 @@ class ReadingQueue:
     def order(
         self, views: Sequence[View], attempts: int, with_picture: bool, on_read: Callable[[], None] | None
     ) -> Promise:
-        promise, steps = Promise(), self._reader.steps(views, attempts, with_picture)
+        promise, steps = Promise(), self._reader.steps(views, attempts, with_picture, is_hasty=self._is_hasty)
         self._open.add(promise)
         promise.add_done_callback(lambda _: self._open.remove(promise))
         self._pool.submit(self._attempt, promise, steps, on_read)

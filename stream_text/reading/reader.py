@@ -128,7 +128,12 @@ class Reader:
         return next(read for read, is_last in self.steps(views, attempts, with_picture, rgb) if is_last)
 
     def steps(
-        self, views: Sequence[View], attempts: int, with_picture: bool = False, rgb: Pixels | None = None
+        self,
+        views: Sequence[View],
+        attempts: int,
+        with_picture: bool = False,
+        rgb: Pixels | None = None,
+        is_hasty: bool = False,
     ) -> Iterator[tuple[Read, bool]]:
         """What has been read after each attempt, and whether that is all."""
         rgb = views[0].frame.rgb() if rgb is None else rgb
@@ -139,7 +144,9 @@ class Reader:
             best, agreeing = vote(readings), sum(other.text == reading.text for other in readings)
             has_context = len(best.text) > SHORT_TEXT or len(readings) > 1
             is_hopeless = (is_long or len(readings) > 1) and all(other.is_hopeless for other in readings)
-            is_settled = (best.is_sure and has_context) or (agreeing > 1 and reading.is_legible) or is_hopeless
+            is_settled = (
+                (best.is_sure and has_context) or ((agreeing > 1 or is_hasty) and reading.is_legible) or is_hopeless
+            )
             if is_settled or len(readings) == attempts:
                 break
             yield Read(readings, None), False

@@ -98,6 +98,8 @@ class Line:
         """That of the spell before this one."""
         self.born = self.resized = self.last_seen = frame.time
         self.last_index = frame.index
+        self._seconds = 0.0
+        """What its last step took."""
         self.came_up_as_caption = False
         """Whether it was there all at once, and then stood still."""
         self.is_blinded = False
@@ -141,6 +143,9 @@ class Line:
     def follow(self, beat: Beat, seconds: float) -> State:
         follower = self.hold.follower
         before = follower.window
+        if follower.moves and self._seconds and not 0.8 < (ratio := seconds / self._seconds) < 1.25:
+            follower.step = follower.step * np.float32(min(ratio, 3))  # the frames come unevenly
+        self._seconds = seconds
         state = follower.follow(beat.frame, beat.is_cut)
         if self.tape:
             self.tape.travel += float((follower.window - before)[:, 0].mean())

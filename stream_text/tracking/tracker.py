@@ -37,6 +37,8 @@ class TrackSettings(Tuning, frozen=True):
     """Text that stays for so many seconds is on a key frame."""
     sure_score: Share = 0.91
     """A line that the search scores lower is dropped if it cannot be read."""
+    hasty: bool = False
+    """Take a line's first legible reading, though it be unsure."""
 
 
 class Tracker:

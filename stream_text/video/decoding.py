@@ -25,7 +25,7 @@ from stream_text.video.sources import Mark, Selection, Source
 WHOLE = Selection()
 # Sound and pictures seldom end together, and stated lengths are rounded.
 SHORTFALL_SECONDS = 0.5
-THINNED_SECONDS = 0.07
+THINNED_SECONDS = 0.11
 SEEKABLE = ("mov", "matroska")
 UNKNOWN_FRAMES = 2**30  # what an AVI says if it was written to a pipe
 

@@ -1,5 +1,6 @@
 """Cutting a file at key frames into pieces that can be decoded apart, with the times that one pass would give."""
 
+from bisect import bisect_left
 from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from stream_text.video.sources import Mark, Selection, Source
 
 # Their timestamps may repeat or be missing, and they can be entered at any byte.
 SOUGHT_BY_BYTES = ("mpegts", "mpeg", "h264", "hevc")
+FINER = 6  # so many key frames are noted for each one that is chosen
 
 
 class Outline(NamedTuple):
@@ -69,7 +71,7 @@ class Cutter:
             group = sorted((entry for entry in group if entry[0] is not None), key=lambda entry: entry[0] or 0)
         for stamp, duration, key in group:
             time = clock.time(stamp, duration)
-            is_due = time >= (self._marks[-1].time if self._marks else 0) + self._seconds
+            is_due = time >= (self._marks[-1].time if self._marks else 0) + self._seconds / FINER
             if key and is_due and (self._by_bytes or len(clock.origins) == 1):
                 origin = None if self._timing.is_counted or stamp is None else stamp - time
                 self._marks.append(Mark(time, origin, *key, self._header))
@@ -77,4 +79,12 @@ class Cutter:
     def finish(self) -> tuple[float, list[Mark]]:
         self._end_group()
         end = max(self._clock.end, 0)
-        return end, [mark for mark in self._marks if mark.time < end - self._seconds / 4]
+        count = 2 * max(round(end / self._seconds / 2), end > self._seconds / 2)  # even, like a number of cores
+        times = [mark.time for mark in self._marks if mark.time < end - self._seconds / FINER]
+        chosen = {nearest(times, n * end / count) for n in range(1, count)} if times else set()
+        return end, [self._marks[n] for n in sorted(chosen)]
+
+
+def nearest(times: list[float], time: float) -> int:
+    after = min(bisect_left(times, time), len(times) - 1)
+    return min(max(after - 1, 0), after, key=lambda n: abs(times[n] - time))
