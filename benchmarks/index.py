@@ -107,7 +107,10 @@ def search(folder, words, count):
             index.search(query)
             seconds.append((time.perf_counter() - started, query))
         seconds.sort()
-        print(f"  {name}: median {1000 * seconds[50][0]:.0f} ms, 95th percentile {1000 * seconds[94][0]:.0f} ms", seconds[-3:])
+        print(
+            f"  {name}: median {1000 * seconds[50][0]:.0f} ms, 95th percentile {1000 * seconds[94][0]:.0f} ms",
+            seconds[-3:],
+        )
     print(f"  the command, with its start: {timed('search', vocabulary[0], '--db', db_path):.2f} s")
     with opened(db_path, for_writing=True) as db:
         started = time.perf_counter()
@@ -115,14 +118,18 @@ def search(folder, words, count):
             with transaction(db):
                 rows = [Row(n, n, rng.choice(lines), "", "subtitle", 1, quad, 9, 9, piece + n / 16) for n in range(15)]
                 add_rows(db, entry.id, 0, rows, {piece + n / 16: rng.randbytes(2500) for n in range(10)})
-        print(f"  pieces of 15 rows and 10 thumbnails, each committed: {100 / (time.perf_counter() - started):.0f} a second")
+        print(
+            f"  pieces of 15 rows and 10 thumbnails, each committed: {100 / (time.perf_counter() - started):.0f} a second"
+        )
 
 
 def rerun(folder, count):
     """The files are entered as done without being decoded, which a rerun cannot tell."""
     with opened(folder / "many.db", for_writing=True) as db, transaction(db):
         for number in range(count):
-            (path := folder.resolve() / "archive" / str(number // 100) / f"{number}.mp4").parent.mkdir(exist_ok=True, parents=True)
+            (path := folder.resolve() / "archive" / str(number // 100) / f"{number}.mp4").parent.mkdir(
+                exist_ok=True, parents=True
+            )
             path.write_bytes(b"x")
             Catalogue(db).conclude(Catalogue(db).begin(str(path), Stamp.of(path.stat()), 0), "done", None)
     print(f"{count:,} unchanged files: {timed('index', folder / 'archive', '--db', folder / 'many.db'):.2f} s")
@@ -146,7 +153,9 @@ def kills(folder, videos, count):
                 except subprocess.TimeoutExpired:
                     (os.killpg if killed % 2 else os.kill)(process.pid, signal.SIGKILL)
                     killed += 1
-        print(f"{killed - before} kills: {len(rows('killed.db'))} rows, the same: {rows('killed.db') == rows('whole.db')}")
+        print(
+            f"{killed - before} kills: {len(rows('killed.db'))} rows, the same: {rows('killed.db') == rows('whole.db')}"
+        )
 
 
 def main():

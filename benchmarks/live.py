@@ -12,8 +12,8 @@ import argparse
 import json
 import os
 import random
+import re
 import signal
-import string
 import subprocess
 import sys
 import tempfile
@@ -116,7 +116,9 @@ def hls(video):
         print(f"{len(got)} cues live, {len(wanted)} from the file; notices: {live.of('lost', 'restored', 'gap')}")
         pairs = list(zip(wanted, got, strict=False))
         print(f"  other text: {[(a.text, b.text) for a, b in pairs if a.text != b.text]}")
-        print(f"  edges that differ, in ms: {[d for a, b in pairs for d in (b.start - a.start, b.end - a.end) if abs(d) > 2]}")
+        print(
+            f"  edges that differ, in ms: {[d for a, b in pairs for d in (b.start - a.start, b.end - a.end) if abs(d) > 2]}"
+        )
 
 
 def faults(video):
@@ -153,18 +155,20 @@ def endless_channel(pipe, minutes):
     rng, font = random.Random(0), cv2.FONT_HERSHEY_SIMPLEX
     ground = cv2.resize(np.random.default_rng(0).integers(40, 150, (9, 40), np.uint8), (1600, 360), None, 0, 0, 2)
 
+    vocabulary = re.findall(r"\b[a-z]{3,9}\b", (Path(__file__).parent.parent / "docs/tracking.md").read_text())
+
     def words(count):
-        return " ".join("".join(rng.choices(string.ascii_lowercase, k=rng.randint(3, 8))) for _ in range(count))
+        return " ".join(rng.choices(vocabulary, k=count))
 
     pipe.write(b"YUV4MPEG2 W640 H360 F25:1 Cmono\n")
     crawl, x, subtitle = words(20), 640, ""
     for frame in range(int(minutes * 60 * 25)):
         picture = ground[:, frame % 960 :][:, :640].copy()
-        subtitle = subtitle if frame % 50 else words(rng.randint(1, 5)).capitalize() + "."
+        subtitle = subtitle if frame % 75 else words(rng.randint(1, 5)).capitalize() + "."
         first, _, rest = crawl.partition(" ")
         if x < -(step := cv2.getTextSize(first + " ", font, 0.7, 2)[0][0] - 1):
             crawl, x = f"{rest} {words(1)}", x + step
-        picture[325:], x = 20, x - 3
+        picture[325:], x = 20, x - 2
         middle = 320 - cv2.getTextSize(subtitle, font, 0.7, 2)[0][0] // 2
         clock = time.strftime("%H:%M:%S", time.gmtime(frame // 25))
         for text, at in ("CHANNEL 9", (490, 40)), (clock, (20, 40)), (crawl, (x, 350)), (subtitle, (middle, 290)):

@@ -1,4 +1,4 @@
-"""The cores that a run has."""
+"""The cores and the memory that a run has."""
 
 import ctypes
 import os
@@ -32,3 +32,9 @@ def on_cores(cores: set[int] | None) -> Iterator[None]:
         yield
     finally:
         os.sched_setaffinity(0, ours)
+
+
+def return_freed_memory() -> None:
+    """glibc would keep for good what a backlog of frames once took."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

@@ -100,3 +100,31 @@ def read_frames(*inputs, **options):
 def smooth_noise(rng, shape, levels=256):
     noise = cv2.GaussianBlur(rng.random(shape, np.float32), (0, 0), rng.uniform(0.3, 1.5))
     return cv2.normalize(noise, None, 0, levels - 1, cv2.NORM_MINMAX).round().astype(np.uint8)
+
+
+def multiplex(path):
+    """Two single-program streams with distinct packet ids, under one program table."""
+    parts = []
+    for number, width in (1, 320), (7, 160):
+        ids = {
+            "mpegts_service_id": str(number),
+            "mpegts_pmt_start_pid": str(4096 + number),
+            "mpegts_start_pid": str(256 * number),
+        }
+        data = write_video(
+            path,
+            [lettering("Harbour", (width, 180))[0]] * 10,
+            stamps=range(1000 * number, 1000 * number + 10),
+            options={"bf": "0"},
+            container_options=ids,
+        ).read_bytes()
+        parts += [
+            data[at : at + 188]
+            for at in range(0, len(data), 188)
+            if int.from_bytes(data[at + 1 : at + 3]) & 0x1FFF > 17
+        ]
+    table, checksum = bytes.fromhex("00b011 0001 c10000 0001f001 0007f007"), 0xFFFFFFFF
+    for bit in np.unpackbits(np.frombuffer(table, np.uint8)).tolist():
+        checksum = (checksum << 1 & 0xFFFFFFFF) ^ (0x04C11DB7 if checksum >> 31 != bit else 0)
+    path.write_bytes((bytes.fromhex("4740001000") + table + checksum.to_bytes(4)).ljust(188, b"\xff") + b"".join(parts))
+    return path

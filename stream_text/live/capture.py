@@ -1,5 +1,6 @@
 """Reading a live source on a thread of its own, and opening it again whenever it drops."""
 
+import math
 import queue
 import threading
 import zlib
@@ -16,7 +17,8 @@ from stream_text.video.sources import Selection, Source
 FIRST_WAIT, LONGEST_WAIT, REFUSED_WAIT = 0.125, 1.0, 15.0
 # A playlist's next segment takes a while to fetch, so frames are decoded ahead.
 PIXELS_AHEAD, MOST_AHEAD, FEWEST_AHEAD = 45e6, 60, 3
-MOST_REMEMBERED = 4000
+MOST_REMEMBERED = 4000  # frames
+FINISHED_SLACK = 200  # milliseconds
 
 
 class Dropped(NamedTuple):
@@ -45,8 +47,9 @@ class Capture:
                 error = raised
             if not self._reconnects:
                 return self.items.put(error)
-            # To FFmpeg, a sender that dies is a stream that ends.
-            self.items.put(Dropped(error.cause if error and not error.lost else "the stream broke off"))
+            # To FFmpeg, a sender that dies is a stream that ends. A playlist may only be late, or finished.
+            if error or not self._played:
+                self.items.put(Dropped(error.cause if error and not error.lost else "the stream broke off"))
             is_refused = error and any(word in error.cause.lower() for word in ("unauthorized", "forbidden"))
             if self._stopping.wait(REFUSED_WAIT if is_refused else self._wait):
                 return None
@@ -56,7 +59,11 @@ class Capture:
         with closing(decode(self._source, self._selection)) as items:
             media, repeats = next(items), set(self._played)
             assert isinstance(media, Media)
+            has_finished = bool(self._played and media.duration)
+            played_until = self._played[-1][0] if has_finished else -math.inf
             self._reconnects &= media.is_endless
+            if 1000 * (media.origin + (media.duration or math.inf)) < played_until + FINISHED_SLACK:
+                return
             self.items.put(media)
             for frame in items:
                 if self._stopping.is_set() or not isinstance(frame, Frame):
@@ -65,7 +72,7 @@ class Capture:
                     raise InputError(self._source.name, "is an image; `stream-text detect` reads those")
                 if media.format == "hls":  # opened anew, a playlist begins with segments that were played
                     identity = round(1000 * (media.origin + frame.time)), zlib.crc32(frame.luma[::16, ::16].tobytes())
-                    if identity in repeats:
+                    if identity in repeats or identity[0] <= played_until:
                         continue
                     self._played.append(identity)
                 if self._source.scheme:

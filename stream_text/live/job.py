@@ -16,6 +16,7 @@ from stream_text.live.picture import PictureLane
 from stream_text.live.player import Player
 from stream_text.live.targets import Targets
 from stream_text.live.viewer import Viewer
+from stream_text.machine import return_freed_memory
 from stream_text.types import Frame
 from stream_text.video.decoding import Media
 from stream_text.video.sources import Source
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 
 # Seconds after a stop: when the analysis and the recording give up their backlogs, and when the run is over.
 ANALYSIS_GRACE, RECORDING_GRACE, GRACE = 0.2, 0.6, 0.8
-POLL_SECONDS = 0.05
+POLL_SECONDS, TIDY_SECONDS = 0.05, 10
 
 
 class LiveJob:
@@ -64,6 +65,7 @@ class LiveJob:
         self._start("picture", self._picture.run)
         self._start("start", lambda: self._start_analysis(make_pipeline, targets, on_notice))
         self._awaited.append(self._start("play", lambda: self._play(on_picture)))
+        self._start("tidy", self._tidy)
         try:
             self._wait(math.inf, ends_on_failure=True)
         except KeyboardInterrupt:
@@ -106,6 +108,10 @@ class LiveJob:
         self._ready.set()
         if self.vitals.state == "ended":  # before there was an analysis to tell
             analysis.put(None)
+
+    def _tidy(self) -> None:
+        while not self._stopping.wait(TIDY_SECONDS):
+            return_freed_memory()
 
     def _media(self) -> Media:
         assert self._player.media

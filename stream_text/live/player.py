@@ -85,6 +85,8 @@ class Player:
                 return
         due = time.monotonic()
         step = due - last.due if last else 0.0
+        if last and self._stamp is None:
+            step = max(step, last.frame.duration)
         if last and self._stamp is not None and not is_untimed(media):
             stated = frame.time - self._stamp
             if is_paced(media):

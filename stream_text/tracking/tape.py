@@ -103,6 +103,7 @@ class Tape:
             return float(np.interp(run, self._runs, self._times) + beyond / speed)
 
         headlines, parts, slack = [], list(self._parts()) or [[]], UNSEEN_STUB * height / speed
+        slack *= len(self._times) > 1  # one sighting tells no speed
         for part in parts:
             first = self._first + margin if part is parts[0] else part[0].place - 0.3 * height
             last = self._last - margin if part is parts[-1] else part[-1].place + 0.3 * height

@@ -7,6 +7,7 @@ import av
 from stream_text.spans import Span, merged
 
 NEAR_SECONDS = 1.0
+DECODER_DELAY = 16  # pictures from before the damage may still come out after it
 # Readers of these formats pass over damage in silence. A jump in both bytes and time gives it away.
 RESYNCING = ("matroska", "mpeg", "flv")
 LEAST_SKIP_BYTES, LEAST_SKIP_SECONDS, FRAMING = 4096, 0.5, 1.25
@@ -18,17 +19,20 @@ class Damage:
         self._start = self._good_until = start
         self._spans: list[Span] = []
         self._is_open = False
+        self._wary = 0
         self._expected: float | None = None
         self._latest = -math.inf
 
     def note(self) -> None:
         """Something after the last good picture is lost."""
-        self._is_open = True
+        self._is_open, self._wary = True, DECODER_DELAY
 
     def see_picture(self, time: float, duration: float, is_corrupt: bool) -> None:
+        self._wary -= 1
         if is_corrupt:
-            self._is_open = True
+            self.note()
         else:
+            self._is_open |= self._wary > 0 and time > self._good_until + LEAST_SKIP_SECONDS
             self._spans = self.spans(time) if self._is_open else self._spans
             self._is_open, self._good_until = False, max(time + duration, self._start)
 
@@ -37,8 +41,9 @@ class Damage:
             return
         if is_video and packet.pts is not None and packet.time_base and (packet.pos or -1) >= 0:
             time, position = float(packet.pts * packet.time_base), packet.pos or 0
-            if self._expected is not None and position > self._expected + LEAST_SKIP_BYTES:
-                self._is_open |= time > self._latest + LEAST_SKIP_SECONDS
+            has_skipped = self._expected is not None and position > self._expected + LEAST_SKIP_BYTES
+            if has_skipped and time > self._latest + LEAST_SKIP_SECONDS:
+                self.note()
             self._expected, self._latest = position, max(time, min(self._latest, time + NEAR_SECONDS))
         if self._expected is not None:
             self._expected += FRAMING * packet.size

@@ -5,8 +5,8 @@ from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
-from itertools import islice
-from typing import Any, cast
+from itertools import chain, islice
+from typing import cast
 
 import av
 from av.container import InputContainer
@@ -56,11 +56,14 @@ def decode(source: Source, selection: Selection = WHOLE) -> Generator[Media | Fr
 
     A damaged input gives every frame that it can, and then raises InputError.
     """
-    with open_container(source, selection) as container:
-        try:
-            yield from Decoding(source, container, selection)
-        except (av.FFmpegError, OSError) as error:
-            raise failure(error, source) from None
+    for may_seek in True, False:  # where a seek goes astray, the packets before the mark are read and passed over
+        with open_container(source, selection) as container, suppress(MissedMarkError):
+            try:
+                yield from Decoding(source, container, selection, may_seek)
+                return
+            except (av.FFmpegError, OSError) as error:
+                raise failure(error, source) from None
+    raise InputError(source.name, f"has no key frame at {selection.start:.1f} s")
 
 
 def still_image(source: Source) -> Frame:
@@ -71,8 +74,12 @@ def still_image(source: Source) -> Frame:
     return first
 
 
+class MissedMarkError(Exception):
+    pass
+
+
 class Decoding:
-    def __init__(self, source: Source, container: InputContainer, selection: Selection) -> None:
+    def __init__(self, source: Source, container: InputContainer, selection: Selection, may_seek: bool) -> None:
         self._selection = selection
         self._container = container
         self._video, self._audio = choose_streams(container, source.name, selection.program)
@@ -105,23 +112,36 @@ class Decoding:
         self._times: deque[tuple[float, float]] = deque()
         self._frames = 0
         self._last_packet_end = self._next_wanted = 0.0
-        self._sought: int | None = None
+        self._packets = packets(container, self._damage.note if source.path else None)
         if selection.mark:
-            self._go_to(selection.mark)
+            self._go_to(selection.mark, may_seek)
         elif selection.start and source.path and kind.startswith(SEEKABLE):  # elsewhere a time is known by counting
             with suppress(av.FFmpegError):
                 container.seek(round((selection.start + (timing.origin or 0)) * av.time_base))
 
-    def _go_to(self, mark: Mark) -> None:
+    def _go_to(self, mark: Mark, may_seek: bool) -> None:
         self._clock = Clock(mark.origin, self._timing.may_jump)
         self._clock.end = mark.time
         codec = self._video.codec_context
         if mark.position:
             codec.extradata = codec.extradata or mark.header or None
-        else:
-            self._sought = mark.stamp
-            with suppress(av.FFmpegError):  # then the packets before it are read, and passed over
-                self._container.seek(mark.stamp - round(1 / self._timing.tick), stream=self._video)
+            return
+        if may_seek:
+            with suppress(av.FFmpegError):
+                self._container.seek(max(mark.stamp - round(1 / self._timing.tick), 0), stream=self._video)
+        for packet in packets(self._container, on_damage=lambda: None):
+            stamp = self._timing.stamp(packet)
+            if (
+                packet.stream_index == self._video.index
+                and packet.is_keyframe
+                and stamp is not None
+                and stamp >= mark.stamp
+            ):
+                if stamp > mark.stamp:
+                    break
+                self._packets = chain([packet], self._packets)
+                return
+        raise MissedMarkError
 
     def __iter__(self) -> Iterator[Media | Frame | Sound]:
         yield self._media
@@ -145,13 +165,13 @@ class Decoding:
     def _items(self) -> Iterator[Frame | Sound]:
         soundtrack, broken = self._media.soundtrack, None
         try:
-            for packet in packets(self._container, self._damage.note if self._media.source.path else None):
+            for packet in self._packets:
                 if packet.pts is not None and packet.time_base:
                     end = float((packet.pts + (packet.duration or 0)) * packet.time_base)
                     self._last_packet_end = max(self._last_packet_end, end)
                 is_video = packet.stream_index == self._video.index and packet.size > 0
                 self._damage.see_packet(packet, is_video)
-                if is_video and self._has_arrived(packet):
+                if is_video:
                     yield from self._pictures(cast("av.Packet[av.VideoStream]", packet))
                 elif soundtrack and packet.stream is self._audio:
                     yield from map(Sound, soundtrack.push(cast("av.Packet[av.AudioStream]", packet)))
@@ -162,18 +182,6 @@ class Decoding:
         if soundtrack:
             yield from map(Sound, soundtrack.flush())
         self._check_ending(broken)
-
-    def _has_arrived(self, packet: "av.Packet[Any]") -> bool:
-        """At the mark, which a seek lands before."""
-        if (
-            self._sought is not None
-            and packet.is_keyframe
-            and (stamp := self._timing.stamp(packet) or 0) >= self._sought
-        ):
-            if stamp > self._sought:
-                self._damage.note()
-            self._sought = None
-        return self._sought is None
 
     def _pictures(self, packet: "av.Packet[av.VideoStream] | None") -> Iterator[Frame]:
         try:

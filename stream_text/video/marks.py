@@ -12,7 +12,7 @@ from stream_text.video.packets import Timing, is_image, packets
 from stream_text.video.sources import Mark, Selection, Source
 
 # Their timestamps may repeat or be missing, and they can be entered at any byte.
-SOUGHT_BY_BYTES = ("mpegts", "mpeg", "h264", "hevc")
+SOUGHT_BY_BYTES = ("mpegts", "h264", "hevc")
 FINER = 6  # so many key frames are noted for each one that is chosen
 
 

@@ -36,7 +36,7 @@ def packets(container: InputContainer, on_damage: Callable[[], None] | None) -> 
                 failures = 0
                 yield packet
             return
-        except av.InvalidDataError:
+        except (av.InvalidDataError, av.BlockingIOError):  # a transport stream that has lost its sync gives the second
             failures += 1
             if not on_damage or failures > MOST_BAD_READS:
                 raise

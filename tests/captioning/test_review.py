@@ -1,21 +1,11 @@
 """The review page in a real browser: pytest -m browser"""
 
-import shutil
-
 import pytest
 from support import run
 
 from stream_text.captioning.review import review_page
 
 pytestmark = pytest.mark.browser
-
-
-@pytest.fixture(scope="module")
-def browser():
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
 
 @pytest.mark.parametrize("width", [1100, 375])

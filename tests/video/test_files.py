@@ -8,7 +8,7 @@ import av
 import numpy as np
 import pytest
 from PIL import Image, ImageOps
-from support import encode_tone, lettering, noisy_pictures, read_frames, write_video
+from support import encode_tone, lettering, multiplex, noisy_pictures, read_frames, write_video
 
 import stream_text as st
 
@@ -143,34 +143,6 @@ def test_spliced_transport_streams_play_on_at_a_new_size(tmp_path, second_start)
     frames = read_frames(joined)
     assert times(frames) == pytest.approx(np.arange(40) / 25, abs=1e-3)
     assert [frame.width for frame in frames] == [320] * 30 + [160] * 10
-
-
-def multiplex(path):
-    """Two single-program streams with distinct packet ids, under one program table."""
-    parts = []
-    for number, width in (1, 320), (7, 160):
-        ids = {
-            "mpegts_service_id": str(number),
-            "mpegts_pmt_start_pid": str(4096 + number),
-            "mpegts_start_pid": str(256 * number),
-        }
-        data = write_video(
-            path,
-            [PICTURE[:, :width]] * 10,
-            stamps=range(1000 * number, 1000 * number + 10),
-            options={"bf": "0"},
-            container_options=ids,
-        ).read_bytes()
-        parts += [
-            data[at : at + 188]
-            for at in range(0, len(data), 188)
-            if int.from_bytes(data[at + 1 : at + 3]) & 0x1FFF > 17
-        ]
-    table, checksum = bytes.fromhex("00b011 0001 c10000 0001f001 0007f007"), 0xFFFFFFFF
-    for bit in np.unpackbits(np.frombuffer(table, np.uint8)).tolist():
-        checksum = (checksum << 1 & 0xFFFFFFFF) ^ (0x04C11DB7 if checksum >> 31 != bit else 0)
-    path.write_bytes((bytes.fromhex("4740001000") + table + checksum.to_bytes(4)).ljust(188, b"\xff") + b"".join(parts))
-    return path
 
 
 def test_several_programs_are_listed_until_one_is_chosen(tmp_path):
