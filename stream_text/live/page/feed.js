@@ -52,10 +52,14 @@ export function drawBoxes(canvas, record, { isMirrored = false, hasLabels = true
     }
   });
   const size = Math.min(Math.max(canvas.width / unit / 65, 9), 22) * unit;
-  record.boxes.forEach((box, n) => hasLabels && box.text && drawLabel(pen, box, quads[n], quads, size));
+  const taken = [...quads];
+  const oldestFirst = [...quads.keys()].sort((a, b) => record.boxes[a].track - record.boxes[b].track);
+  for (const n of hasLabels ? oldestFirst : []) {
+    if (record.boxes[n].text) taken.push(drawLabel(pen, record.boxes[n], quads[n], taken, size));
+  }
 }
 
-// Along the line: above it, or else below or beside it, wherever it hides no other line.
+// Along the line: above it, or else below or beside it, wherever it hides no other line or label. Returns its corners.
 function drawLabel(pen, box, quad, quads, size) {
   const [[x, y], [rightX, rightY], , [downX, downY]] = quad;
   const angle = Math.atan2(rightY - y, rightX - x);
@@ -92,4 +96,6 @@ function drawLabel(pen, box, quad, quads, size) {
   Object.assign(pen, { fillStyle: "#0e1116", textBaseline: "middle", textAlign: "left" });
   pen.fillText(box.text, left + 0.4 * size, top + 0.54 * height, width - 0.8 * size);
   pen.restore();
+  const corners = [[left, top], [left + width, top], [left + width, top + height], [left, top + height]];
+  return corners.map(([along, across]) => [x + along * cos - across * sin, y + along * sin + across * cos]);
 }

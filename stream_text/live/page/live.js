@@ -27,7 +27,8 @@ function draw() {
 // A clock that ticks, a crawl that grows and a better reading take the place of what was listed.
 function goesOn(before, text) {
   const [old, fresh] = [before, text].map((line) => line.toLowerCase().replace(/[^\p{L}]/gu, ""));
-  return old === fresh || (old.length > 3 && fresh.includes(old.slice(-12, -1)));
+  const stem = old.slice(-12, -1); // the last glyph may have been cut in two
+  return old === fresh || (stem.length > 5 ? fresh.includes(stem) : stem !== "" && fresh.startsWith(stem));
 }
 
 function addText({ track, text, at }) {
