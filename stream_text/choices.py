@@ -3,6 +3,7 @@
 from typing import Literal
 
 Method = Literal["auto", "wavelet", "er"]
+ReaderName = Literal["neural", "glyph"]
 Gate = Literal["map", "fitted", "thesis", "none"]
 Level = Literal["line", "word", "char"]
 Role = Literal["subtitle", "lower-third", "ticker", "logo", "clock", "title", "scene"]

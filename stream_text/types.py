@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import NamedTuple, Protocol, Self
+from typing import NamedTuple, Protocol, Self, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from stream_text.imaging.arrays import Flags, Floats, Pixels
+from stream_text.imaging.arrays import Flags, Floats, Ints, Pixels
 from stream_text.imaging.colour import full_range
 from stream_text.imaging.quads import as_quads
 from stream_text.tracks import Track
@@ -125,3 +125,22 @@ class Detector(Protocol):
     """Finds the lines of text in a whole frame. Worker threads call it at once, so it keeps no state."""
 
     def detect(self, frame: Frame) -> Detections: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """The regions of a picture that a component method takes for possible characters, before any grouping."""
+
+    boxes: Ints
+    """Left, top, right, bottom in the picture's pixels; the last two are exclusive."""
+    mask: Callable[[int], Flags] = field(repr=False)
+    """Makes the pixels of one candidate, in the shape of its box."""
+    accepted: Flags | None = None
+    """Which of them the method's own classifier calls characters, if its paper has one."""
+
+
+@runtime_checkable
+class Segmenter(Protocol):
+    """A detector that can also show its character candidates."""
+
+    def candidates(self, frame: Frame) -> Candidates: ...

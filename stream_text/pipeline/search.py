@@ -11,8 +11,9 @@ from stream_text.detectors.wavelet import WaveletDetector
 from stream_text.gating.confidence_map import ConfidenceMap
 from stream_text.gating.decision import QUICK, THOROUGH, FittedGate, thesis_gate
 from stream_text.imaging.arrays import Pixels
+from stream_text.pipeline.methods import METHODS, models_folder
 from stream_text.pipeline.settings import Settings
-from stream_text.types import Detection, Detections, Detector, Frame, FrameResult
+from stream_text.types import Detection, Detections, Frame, FrameResult
 
 
 def measures_gate(gate: Gate, keep: float, folder: Path | None) -> Callable[[Pixels], bool] | None:
@@ -25,18 +26,15 @@ class Search:
     """Gives a frame's lines. It keeps no state between frames, so any number of threads may call it."""
 
     def __init__(self, settings: Settings) -> None:
-        folder = Path(settings.models) if settings.models else None
+        folder = models_folder(settings)
         gate = settings.gate or ("map" if settings.method == "auto" else "none")
-        wavelet, er = WaveletDetector(settings.wavelet), ErDetector(settings.er, folder)
-        named: dict[str, Detector] = {"wavelet": wavelet, "er": er}
-
         self._measures = measures_gate(gate, settings.gate_keep, folder)
         self._map_gates = gate == "map"
-        self._detector = named.get(settings.method)
+        self._detector = None if settings.method == "auto" else METHODS[settings.method].build(settings)
         self._map = (
             ConfidenceMap(settings.map, folder, settings.read) if self._map_gates or not self._detector else None
         )
-        self._router = Router(settings.router, wavelet, er)
+        self._router = Router(settings.router, WaveletDetector(settings.wavelet), ErDetector(settings.er, folder))
 
     @property
     def refine(self) -> Callable[[Frame, Detection], Detection | None] | None:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 
 import msgspec
 
-from stream_text.choices import Gate, Level, Method, Script
+from stream_text.choices import Gate, Level, Method, ReaderName, Script
 from stream_text.detectors.er import ErSettings
 from stream_text.detectors.router import RouterSettings
 from stream_text.detectors.wavelet import WaveletSettings
@@ -29,6 +29,7 @@ class Settings(Tuning, frozen=True):
     every: Annotated[int, msgspec.Meta(ge=1, le=60)] | None = None
     """Search one frame in so many; unless set, as many as `track.shortest` needs. At 1, no box is carried."""
     read: bool = True
+    reader: ReaderName = "neural"
     reader_model: str | None = None
     script: Script | None = None
     """A script that the default reader lacks; its model is fetched on first use."""
