@@ -9,6 +9,8 @@ Level = Literal["line", "word", "char"]
 Role = Literal["subtitle", "lower-third", "ticker", "logo", "clock", "title", "scene"]
 Script = Literal["cyrillic", "greek", "korean", "arabic", "devanagari", "thai", "tamil", "telugu", "kannada"]
 Color = Literal["bgr", "rgb"]
+Protocol = Literal["deteval", "iou", "nereu", "chars", "read"]
+Split = Literal["train", "check"]
 RowFormat = Literal["jsonl", "csv"]
 CaptionFormat = Literal["srt", "vtt", "ass", "txt", "json"]
 

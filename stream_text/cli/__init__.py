@@ -11,6 +11,7 @@ import typer
 from stream_text import __version__
 from stream_text.cli.captions import captions
 from stream_text.cli.detect import detect
+from stream_text.cli.evaluate import evaluate
 from stream_text.cli.train import train
 from stream_text.errors import SettingsError, StreamTextError
 
@@ -23,6 +24,7 @@ app = typer.Typer(
 )
 app.command()(detect)
 app.command()(captions)
+app.command()(evaluate)
 app.command()(train)
 
 

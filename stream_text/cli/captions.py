@@ -64,6 +64,7 @@ def captions(
     caption_format: Annotated[
         CaptionFormat | None, Option("--format", help="For a folder or standard output.  [default: srt]")
     ] = None,
+    reader: options.Reader = None,
     script: options.ScriptName = None,
     reader_model: options.ReaderModel = None,
     program: options.Program = None,
@@ -75,6 +76,10 @@ def captions(
     """Turn burned-in captions into subtitle files.
 
     Without -o, the cues go to standard output.
+
+    \b
+    Example:
+      stream-text captions film.mp4 -o film.srt
     """
     times = seconds(start), seconds(end) if end else math.inf
     options.limit_library_threads()
@@ -95,7 +100,7 @@ def captions(
         [*map(Area.of, ignore or ())],
     )
     job = CaptionsJob(inputs, choice, Targets(outputs or (), caption_format, review, tracks, overwrite))
-    given = {"script": script, "reader_model": reader_model, "threads": threads, "models": models}
+    given = {"reader": reader, "script": script, "reader_model": reader_model, "threads": threads, "models": models}
     pipeline = partial(options.make_pipeline, config, read=True, **given)
     unread = 0
 

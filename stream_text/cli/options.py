@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from stream_text.choices import Script
+from stream_text.choices import ReaderName, Script
 
 if TYPE_CHECKING:
     from stream_text.pipeline.engine import Pipeline
+    from stream_text.pipeline.settings import Settings
 
 Program = Annotated[
     int | None, Option(metavar="NUMBER", help="The program to read, of a transport stream with several.")
@@ -18,6 +19,9 @@ Program = Annotated[
 Threads = Annotated[int | None, Option(metavar="COUNT", help="Worker threads.  [default: one for each core, up to 8]")]
 Config = Annotated[Path | None, Option(metavar="FILE", help="Settings in TOML; options override them.")]
 Models = Annotated[Path | None, Option(metavar="FOLDER", help="Use the models that `stream-text train` put here.")]
+Reader = Annotated[
+    ReaderName | None, Option(help="glyph matches Latin letters to fonts, with no neural model.  [default: neural]")
+]
 ReaderModel = Annotated[Path | None, Option(metavar="FILE", help="Read with this PP-OCR recognition model (ONNX).")]
 ScriptName = Annotated[
     Script | None, Option(help="Read a script other than Latin, Chinese or Japanese. Fetches its model once.")
@@ -33,11 +37,17 @@ def limit_library_threads() -> None:
     cv2.setNumThreads(0)
 
 
-def make_pipeline(config: Path | None, **given: object) -> "Pipeline":
-    from stream_text.pipeline.engine import Pipeline
+def make_settings(config: Path | None, **given: object) -> "Settings":
+    """The options that were given override the file."""
     from stream_text.pipeline.settings import Settings
 
     changes = {name: value for name, value in given.items() if value is not None}
-    pipeline = Pipeline(Settings.load(config) if config else None, **changes)
+    return (Settings.load(config) if config else Settings()).updated(**changes)
+
+
+def make_pipeline(config: Path | None, **given: object) -> "Pipeline":
+    from stream_text.pipeline.engine import Pipeline
+
+    pipeline = Pipeline(make_settings(config, **given))
     gc.freeze()  # the libraries' objects stay for good, and every collection would go through them
     return pipeline

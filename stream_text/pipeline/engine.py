@@ -47,9 +47,9 @@ class Pipeline:
 
     def __init__(self, settings: Settings | None = None, **changes: Any) -> None:
         self.settings = settings = (settings or Settings()).updated(**changes)
-        self._threads = settings.threads or min(available_cores(), MOST_DEFAULT_THREADS)
+        self._threads = worker_count(settings)
         self._search = Search(settings)
-        self._reader = Reader(settings.reader_model, settings.script) if settings.read else None
+        self._reader = reader_for(settings) if settings.read else None
         self._readers = ThreadPoolExecutor(self._threads, "stream-text-read")
         self._pushed: tuple[Schedule, HoldBack, Frame, float] | None = None
 
@@ -198,6 +198,14 @@ def frame_of(array: Pixels, color: Color, is_still: bool = False) -> Frame:
 
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def worker_count(settings: Settings) -> int:
+    return settings.threads or min(available_cores(), MOST_DEFAULT_THREADS)
+
+
+def reader_for(settings: Settings) -> Reader:
+    return Reader(settings.reader_model, settings.script)
 
 
 def detect(image: Pixels | Location, color: Color = "bgr", **changes: Any) -> Detections:

@@ -1,0 +1,1 @@
+"""Scoring a method, or saved boxes, against labelled pictures."""
