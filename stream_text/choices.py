@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-Method = Literal["auto", "wavelet", "er"]
+Method = Literal["auto", "wavelet", "fourier", "sobel", "cluster", "neural", "er"]
 ReaderName = Literal["neural", "glyph"]
 Gate = Literal["map", "fitted", "thesis", "none"]
 Level = Literal["line", "word", "char"]

@@ -6,11 +6,13 @@ import numpy as np
 from stream_text.grouping.ink import Ink, ink_in_line, likeliest
 from stream_text.grouping.words import join_words
 from stream_text.imaging import quads
-from stream_text.imaging.arrays import Flags, Ints, Pixels
+from stream_text.imaging.arrays import Floats, Ints, Pixels
+from stream_text.imaging.colour import to_grey
 from stream_text.imaging.scaling import LineCrop, crop_line, fitted
+from stream_text.imaging.stages import outlined, show
 from stream_text.texture.edge_test import EdgeTestSettings, remaining_share
 from stream_text.texture.haar import detail_subbands
-from stream_text.texture.segmentation import TextureSettings, text_pixels, xy_cut
+from stream_text.texture.segmentation import TextureSettings, segmentation, xy_cut
 from stream_text.tuning import Count, Positive, Share, Tuning
 from stream_text.types import Detection, Detections, Frame
 
@@ -29,17 +31,37 @@ class WaveletSettings(Tuning, frozen=True):
 
 
 class WaveletDetector:
+    """The thesis' other two methods replace `planes`, and keep the rest."""
+
     route = "wavelet"
+    is_in_colour = False
 
     def __init__(self, settings: WaveletSettings) -> None:
         self._settings = settings
 
+    def planes(self, picture: Pixels) -> Floats:
+        """What the texture is measured on, with a value for each 2x2 cell."""
+        return detail_subbands(picture)
+
     def detect(self, frame: Frame) -> Detections:
         settings, lines = self._settings, []
-        grey, factors = fitted(frame.grey, settings.pixels, most_zoom=2)
-        blocks = [b for b in self._blocks(grey)[1] if b[3] - b[1] >= SMALLEST_LINE and self._passes_edge_test(grey, b)]
+        picture, factors = fitted(frame.rgb() if self.is_in_colour else frame.grey, settings.pixels, most_zoom=2)
+        grey = to_grey(picture) if self.is_in_colour else picture
+        if min(grey.shape) < 2:
+            return Detections.of()
+        planes = self.planes(picture)
+        show("feature planes", lambda: np.vstack(list(planes)))
+        stages = segmentation(planes, settings.texture)
+        for name, stage in stages._asdict().items():
+            show(name, stage.copy)
+        blocks = xy_cut(stages.mapped, settings.texture.widest_gap)
+        show("x-y cut", lambda: outlined(grey, quads.from_boxes(blocks)))
+        passed = quads.from_boxes(
+            [b for b in blocks if b[3] - b[1] >= SMALLEST_LINE and self._passes_edge_test(grey, b)]
+        )
+        show("edge test", lambda: outlined(grey, passed))
         # The cut's gap suits small text; the spaces of larger text are closed here.
-        for quad in join_words(quads.from_boxes(blocks)):
+        for quad in join_words(passed):
             ink = self.trace(crop_line(frame.grey, quad * factors, LINE_HEIGHT))
             if ink and ink.glyph_count >= settings.least_glyphs and ink.coverage >= settings.least_coverage:
                 lines.append(Detection(ink.quad(ink.box), ink.coverage, self.route, ink.strokes))
@@ -51,19 +73,14 @@ class WaveletDetector:
         darkest, lightest = cv2.minMaxLoc(crop.grey[top:bottom, left:right])[:2]
         stretch = 255 / max(lightest - darkest, 16)  # the automatic threshold expects a caption's contrast
         grey = np.asarray(cv2.addWeighted(crop.grey, stretch, crop.grey, 0, -darkest * stretch), np.uint8)
-        textured, blocks = self._blocks(grey)
+        textured = segmentation(self.planes(grey), self._settings.texture).mapped
+        blocks = xy_cut(textured, self._settings.texture.widest_gap)
         blocks = blocks[(blocks[:, 1] < (top + bottom) / 2) & (blocks[:, 3] > (top + bottom) / 2)]
         edges = grey[top:bottom, left:right][textured[top:bottom, left:right]]
         if not len(edges) or not any(self._passes_edge_test(grey, block) for block in blocks):
             return None
         dark = grey <= cv2.threshold(edges, 0, 1, cv2.THRESH_OTSU)[0]
         return likeliest([ink_in_line(crop, dark), ink_in_line(crop, ~dark)])
-
-    def _blocks(self, grey: Pixels) -> tuple[Flags, Ints]:
-        if min(grey.shape) < 2:
-            return np.zeros(grey.shape, bool), np.empty((0, 4), np.int32)
-        textured = text_pixels(detail_subbands(grey), self._settings.texture)
-        return textured, xy_cut(textured, self._settings.texture.widest_gap)
 
     def _passes_edge_test(self, grey: Pixels, block: Ints) -> bool:
         return remaining_share(grey, block, self._settings.edge_test) >= self._settings.edge_test.least_remaining

@@ -26,11 +26,39 @@ def _wavelet(settings: Settings) -> Detector:
     return WaveletDetector(settings.wavelet)
 
 
+def _fourier(settings: Settings) -> Detector:
+    from stream_text.detectors.fourier import FourierDetector
+
+    return FourierDetector(settings.fourier)
+
+
+def _sobel(settings: Settings) -> Detector:
+    from stream_text.detectors.sobel import SobelDetector
+
+    return SobelDetector(settings.sobel)
+
+
+def _cluster(settings: Settings) -> Detector:
+    from stream_text.detectors.cluster import ClusterDetector
+
+    return ClusterDetector(settings.cluster)
+
+
+def _neural(settings: Settings) -> Detector:
+    from stream_text.detectors.neural import NeuralDetector
+
+    return NeuralDetector(settings.neural)
+
+
 def _er(settings: Settings) -> Detector:
     return ErDetector(settings.er, models_folder(settings))
 
 
 METHODS: dict[Method, NamedMethod] = {
     "wavelet": NamedMethod("Nereu 2012", "Haar subbands, 2-means", _wavelet),
+    "fourier": NamedMethod("Nereu 2012", "High-pass of R, G and B, 2-means", _fourier),
+    "sobel": NamedMethod("Nereu 2012", "Four edge directions, 2-means", _sobel),
+    "cluster": NamedMethod("Umayahara et al.", "Difference edges, two clustering passes", _cluster),
+    "neural": NamedMethod("PP-OCRv6", "Differentiable binarisation network", _neural),
     "er": NamedMethod("Dong and Zhao", "Two-stage extremal regions", _er),
 }

@@ -10,6 +10,7 @@ import msgspec
 from stream_text.choices import Gate, Level, Method, ReaderName, Script
 from stream_text.detectors.er import ErSettings
 from stream_text.detectors.router import RouterSettings
+from stream_text.detectors.settings import ClusterSettings, FourierSettings, NeuralSettings, SobelSettings
 from stream_text.detectors.wavelet import WaveletSettings
 from stream_text.errors import SettingsError
 from stream_text.gating.confidence_map import MapSettings
@@ -40,6 +41,10 @@ class Settings(Tuning, frozen=True):
     map: MapSettings = MapSettings()
     router: RouterSettings = RouterSettings()
     wavelet: WaveletSettings = WaveletSettings()
+    fourier: FourierSettings = FourierSettings()
+    sobel: SobelSettings = SobelSettings()
+    cluster: ClusterSettings = ClusterSettings()
+    neural: NeuralSettings = NeuralSettings()
     er: ErSettings = ErSettings()
     track: TrackSettings = TrackSettings()
 

@@ -113,7 +113,7 @@ class Reader:
             from stream_text.reading.download import model_for
 
             model = str(model_for(script))
-        self._recognise = recogniser.load(Path(model) if model else recogniser.default_model())
+        self._recognise = recogniser.load(Path(model) if model else recogniser.bundled_model())
 
     def read(self, views: Sequence[View], attempts: int, with_picture: bool = False, rgb: Pixels | None = None) -> Read:
         """`rgb` is the first view's frame in colour, if the caller has it."""

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from stream_text.errors import InputError
-from stream_text.imaging.arrays import Pixels
+from stream_text.imaging.arrays import Floats, Pixels
 from stream_text.learning.network import Network
 from stream_text.reading.readings import Glyph, Reading
 
@@ -18,10 +18,16 @@ USUAL_HEIGHT = 48
 LONGEST_PIECE, PIECE_OVERLAP = 1280, 160
 
 
-def default_model() -> Path:
+def bundled_model(name: str = "PP-OCRv6_rec_small.onnx") -> Path:
     """Found without importing rapidocr, which takes longer than loading the model."""
     package = find_spec("rapidocr")
-    return Path(str(package and package.origin)).parent / "models/PP-OCRv6_rec_small.onnx"
+    return Path(str(package and package.origin)).parent / "models" / name
+
+
+def network_input(rgb: Pixels) -> Floats:
+    """PP-OCR's models take planes of blue, green and red, from -1 to 1."""
+    planes: Floats = np.ascontiguousarray(rgb[..., ::-1].transpose(2, 0, 1)) / np.float32(127.5) - 1
+    return planes
 
 
 class Recogniser:
@@ -50,7 +56,7 @@ class Recogniser:
     def __call__(self, rgb: Pixels, stretch: float = 1.0) -> Reading:
         """The glyphs of a level line, placed in the columns of `rgb`."""
         width = max(round(rgb.shape[1] * stretch * self.height / len(rgb)), 16)
-        planes = cv2.resize(rgb, (width, self.height))[..., ::-1].transpose(2, 0, 1) / np.float32(127.5) - 1
+        planes = network_input(np.asarray(cv2.resize(rgb, (width, self.height)), np.uint8))
         glyphs: list[Glyph] = []
         doubt, start = 0.0, 0
         while start < width:

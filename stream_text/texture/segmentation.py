@@ -1,6 +1,6 @@
 """From feature planes to boxes of text-like texture (Nereu 2.2 to 2.6)."""
 
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import cv2
 import numpy as np
@@ -25,13 +25,26 @@ class TextureSettings(Tuning, frozen=True):
     """A wider valley between columns cuts a line."""
 
 
-def text_cluster(planes: Floats, settings: TextureSettings) -> Flags:
-    """The pixels that 2-means calls text, opened and dilated. `planes` has a value for each 2x2 cell."""
+class Segmentation(NamedTuple):
+    """The pictures of the thesis' figure 3, from (f) to (j)."""
+
+    average: Floats
+    cluster: Flags
+    opened: Flags
+    dilated: Flags
+    mapped: Flags
+    """Equation 10: the strong coefficients within the text cluster."""
+
+
+def segmentation(planes: Floats, settings: TextureSettings) -> Segmentation:
+    """`planes` has a value for each 2x2 cell."""
     statistics = window_statistics(planes, settings.window)
     cells = two_means(statistics.reshape(-1, planes[0].size), statistics[:, MEAN].sum(0).ravel())
-    element = np.ones((settings.element, settings.element), np.uint8)
-    opened = cv2.morphologyEx(to_pixels(cells.reshape(planes.shape[1:])).view(np.uint8), cv2.MORPH_OPEN, element)
-    return cv2.dilate(opened, element).view(bool)
+    cluster, element = to_pixels(cells.reshape(planes.shape[1:])), np.ones((settings.element,) * 2, np.uint8)
+    opened = cv2.morphologyEx(cluster.view(np.uint8), cv2.MORPH_OPEN, element)
+    dilated, average = cv2.dilate(opened, element).view(bool), planes.mean(0)
+    strong = average > automatic_threshold(average, settings.least_coefficient)
+    return Segmentation(average, cluster, opened.view(bool), dilated, to_pixels(strong) & dilated)
 
 
 def to_pixels(cells: Flags) -> Flags:
@@ -44,13 +57,6 @@ def automatic_threshold(average: Floats, least_coefficient: float) -> float:
     if not len(frequent):
         return np.inf
     return float(frequent.sum() / (len(frequent) + np.count_nonzero(frequent >= frequent.mean())))
-
-
-def text_pixels(planes: Floats, settings: TextureSettings) -> Flags:
-    """The thesis' mapped image (equation 10): strong coefficients within the text cluster."""
-    average = planes.mean(0)
-    strong = average > automatic_threshold(average, settings.least_coefficient)
-    return to_pixels(strong) & text_cluster(planes, settings)
 
 
 def xy_cut(mask: Flags, widest_gap: int) -> Ints:

@@ -65,7 +65,7 @@ def test_right_to_left_text_is_stored_in_reading_order():
 @pytest.fixture(scope="module")
 def model_of_capitals():
     """The default model, told that its small letters are capitals."""
-    return recogniser.default_model().read_bytes().replace(b"\na\nb\nc\nd\ne\n", b"\nA\nB\nC\nD\nE\n")
+    return recogniser.bundled_model().read_bytes().replace(b"\na\nb\nc\nd\ne\n", b"\nA\nB\nC\nD\nE\n")
 
 
 def test_a_model_of_the_user_s_own(tmp_path, model_of_capitals):
