@@ -1,21 +1,24 @@
 """Text as rows of outlines: difference edges and two passes of clustering (Umayahara 3)."""
 
-import cv2
 import numpy as np
 
 from stream_text.detectors.settings import ClusterSettings
-from stream_text.grouping.clusters import Rules, in_characters, in_rows, merged, word_starts
-from stream_text.grouping.glyphs import joined
-from stream_text.grouping.ink import Ink, ink_in_line
+from stream_text.grouping.clusters import Rules, in_characters, in_rows, merged, words_of
+from stream_text.grouping.ink import ink_in_line
 from stream_text.grouping.words import join_words
 from stream_text.imaging import quads
+from stream_text.imaging.arrays import Floats, Ints, Pixels
 from stream_text.imaging.colour import to_grey
-from stream_text.imaging.scaling import LineCrop, crop_line, fitted
+from stream_text.imaging.scaling import crop_line, fitted
+from stream_text.imaging.stages import outlined, show
+from stream_text.imaging.tones import two_tones
 from stream_text.regions.differences import difference_edges, outlines
 from stream_text.types import Detection, Detections, Frame
 
 LINE_HEIGHT = 28
-SMALLEST_PART = 5
+SMALLEST_PART = 4
+MOST_ROWS = 400
+INK, GROUND = np.s_[:, :3], np.s_[:, 3:]
 
 
 class ClusterDetector:
@@ -26,54 +29,65 @@ class ClusterDetector:
 
     def detect(self, frame: Frame) -> Detections:
         settings = self._settings
-        rgb, factors = fitted(frame.rgb(), settings.pixels, most_zoom=2)
-        rows = self._rows(rgb)
-        boxes = quads.from_boxes([box for box, _, _ in rows])
-        kept = quads.without_overlaps(boxes, np.array([c * (b[3] - b[1]) for b, c, _ in rows]), most=0.5)
-        lines = []
-        for quad in join_words(boxes[kept]):
-            _, _, is_dark = rows[max(kept, key=lambda index: quads.shared_area(quad, boxes[index]))]
-            ink = self.trace(crop_line(frame.grey, quad * factors, LINE_HEIGHT), is_dark)
-            if ink and ink.glyph_count >= settings.least_characters and ink.coverage >= settings.least_coverage:
-                lines.append(Detection(ink.quad(ink.box), ink.coverage, self.route, ink.strokes))
-        return Detections.of(lines)
-
-    def _rows(self, rgb):
-        settings, grey = self._settings, to_grey(rgb)
+        rgb, factors = fitted(frame.rgb(), settings.pixels, settings.most_zoom)
+        height, width = rgb.shape[:2]
         rules = Rules(
-            (grey.shape[1] / settings.cells, grey.shape[0] / settings.cells),
-            settings.colour_distance,
-            settings.misalignment,
+            (width / settings.cells, height / settings.cells), settings.colour_distance, settings.misalignment
         )
-        edges = difference_edges(grey, settings.edge_threshold)
-        boxes, inks, grounds = outlines(edges, grey, rgb, SMALLEST_PART)
-        if not len(boxes):
-            return []
-        colours = np.hstack([inks, grounds])
-        labels = in_rows(boxes, inks, rules)
-        alone = np.bincount(labels)[labels] < 2
-        if alone.any():
-            b, c, n = merged(boxes[alone], colours[alone], in_characters(boxes[alone], inks[alone], rules))
-            boxes, colours = np.vstack([boxes[~alone], b]), np.vstack([colours[~alone], c])
-        labels = in_rows(boxes, colours[:, :3], rules)
-        b, c, n = merged(boxes, colours, labels)
-        rows = []
-        for i in np.flatnonzero((n >= settings.least_characters) & (b[:, 3] - b[:, 1] >= settings.least_height)):
-            own = boxes[labels == np.unique(labels)[i]]
-            own = own[np.argsort(own[:, 0])]
-            starts = word_starts(own)
-            words = joined(own, starts)
-            w, h = (words[:, 2:] - words[:, :2]).T
-            if (
-                (np.bincount(starts.cumsum())[1:] >= settings.least_characters)
-                & (h >= settings.least_height)
-                & (w >= settings.least_ratio * h)
-                & (w <= settings.most_ratio * h)
-            ).any():
-                rows.append((b[i], n[i], c[i, :3].sum() < c[i, 3:].sum()))
-        return rows
+        boxes, colours = self._characters(rgb, rules)
+        labels = in_rows(boxes, colours[INK], rules)
+        rows, colours, _ = merged(boxes, colours, labels)
+        show("second pass", lambda: outlined(rgb, quads.from_boxes(rows[np.bincount(labels) > 1])))
 
-    def trace(self, crop: LineCrop, is_dark: bool) -> Ink | None:
+        sizes = rows[:, 2:] - rows[:, :2]
+        likely = np.flatnonzero(
+            (sizes[:, 1] >= settings.least_height) & (sizes[:, 0] >= settings.least_ratio * sizes[:, 1])
+        )
+        words = {row: found for row in likely[:MOST_ROWS] if len(found := self._words(boxes[labels == row]))}
+        show("words", lambda: outlined(rgb, quads.from_boxes([word for row in words.values() for word in row])))
+
+        lines = []
+        is_dark = colours[INK].sum(1) < colours[GROUND].sum(1)
+        for polarity in True, False:
+            pieces = quads.from_boxes(rows[[row for row in words if is_dark[row] == polarity]])
+            pieces = [piece for piece in pieces if self._line(frame.grey, piece * factors, polarity)]
+            lines += filter(
+                None, (self._line(frame.grey, quad * factors, polarity) for quad in join_words(quads.as_quads(pieces)))
+            )
+        found = Detections.of(lines)
+        return found[quads.without_overlaps(found.quads, quads.widths(found.quads) * found.scores, most=0.5)]
+
+    def _characters(self, rgb: Pixels, rules: Rules) -> tuple[Ints, Floats]:
+        """The paper's D and E: outlines that have a neighbour in a row, and characters put together from the rest."""
+        grey = to_grey(rgb)
+        edges = difference_edges(grey, self._settings.edge_threshold)
+        show("difference edges", edges.copy)
+        boxes, colours = outlines(edges, grey, rgb, SMALLEST_PART)
+        show("labelled outlines", lambda: outlined(rgb, quads.from_boxes(boxes)))
+        labels = in_rows(boxes, colours[INK], rules)
+        is_part = np.bincount(labels)[labels] < self._settings.least_characters
+        parts, part_colours = boxes[is_part], colours[is_part]
+        built, built_colours, counts = merged(parts, part_colours, in_characters(parts, part_colours[INK], rules))
+        boxes, colours = np.vstack([boxes, built[counts > 1]]), np.vstack([colours, built_colours[counts > 1]])
+        show("first pass", lambda: outlined(rgb, quads.from_boxes(boxes)))
+        return boxes, colours
+
+    def _words(self, characters: Ints) -> Ints:
+        """Those of a row that meet conditions 3.4 to 3.6."""
+        settings = self._settings
+        words, counts = words_of(characters)
+        widths, heights = (words[:, 2:] - words[:, :2]).T
+        is_shaped = (settings.least_ratio * heights <= widths) & (widths <= settings.most_ratio * heights)
+        return words[is_shaped & (heights >= settings.least_height) & (counts >= settings.least_characters)]
+
+    def _line(self, grey: Pixels, quad: Floats, is_dark: bool) -> Detection | None:
+        """The paper ends with boxes. Tracking needs strokes, and a box that has none is no text."""
+        settings, crop = self._settings, crop_line(grey, quad, LINE_HEIGHT)
         left, top, right, bottom = crop.band
-        dark = crop.grey <= cv2.threshold(crop.grey[top:bottom, left:right], 0, 1, cv2.THRESH_OTSU)[0]
-        return ink_in_line(crop, dark == is_dark)
+        threshold, separation = two_tones(crop.grey[top:bottom, left:right])
+        if separation < settings.least_separation:
+            return None
+        ink = ink_in_line(crop, (crop.grey <= threshold) == is_dark)
+        if not ink or ink.glyph_count < 2 or ink.coverage < settings.least_coverage:
+            return None
+        return Detection(ink.quad(ink.box), ink.coverage, self.route, ink.strokes)

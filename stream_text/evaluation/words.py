@@ -10,7 +10,7 @@ from stream_text.grouping.ink import MARGIN
 from stream_text.imaging import quads
 from stream_text.labels import TruthBox
 from stream_text.reading.polarity import is_light_on_dark
-from stream_text.reading.reader import THOROUGH, Reader, View
+from stream_text.reading.reader import THOROUGH, LineReader, View
 from stream_text.reading.readings import vote
 from stream_text.types import Detection, Frame
 
@@ -19,7 +19,7 @@ def transcribed(truth: Sequence[TruthBox]) -> list[TruthBox]:
     return [box for box in truth if not box.ignore and box.text not in (None, "")]
 
 
-def read_words(reader: Reader, frame: Frame, words: Sequence[TruthBox]) -> list[str]:
+def read_words(reader: LineReader, frame: Frame, words: Sequence[TruthBox]) -> list[str]:
     """Each box gets the margin that a detector would give it. A doubtful reading counts as any other."""
     rgb, texts = frame.rgb(), []
     for word in words:

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stream_text.imaging.arrays import Flags, Floats, Ints
+from stream_text.grouping.glyphs import joined
+from stream_text.imaging.arrays import Floats, Ints
 from stream_text.imaging.kernel import kernel
 
 PART_RATIO = 2
@@ -33,17 +34,23 @@ def in_characters(boxes: Ints, colours: Floats, rules: Rules) -> Ints:
 
 
 def merged(boxes: Ints, colours: Floats, labels: Ints) -> tuple[Ints, Floats, Ints]:
-    """Each cluster's box, mean colour and number of members."""
+    """Each cluster's box, mean colour and number of members; label n is row n."""
     order = np.argsort(labels, kind="stable")
-    _, firsts, counts = np.unique(labels[order], return_index=True, return_counts=True)
-    around = np.hstack([np.minimum.reduceat(boxes[order, :2], firsts), np.maximum.reduceat(boxes[order, 2:], firsts)])
-    return around, (np.add.reduceat(colours[order], firsts) / counts[:, None]).astype(np.float32), counts
+    starts, counts = np.diff(labels[order], prepend=-1) > 0, np.bincount(labels).astype(np.int32)
+    means = np.add.reduceat(colours[order], np.flatnonzero(starts)) / counts[:, None]
+    return joined(boxes[order], starts), means.astype(np.float32), counts
 
 
-def word_starts(boxes: Ints) -> Flags:
-    """For a row's boxes from left to right: a word starts after a gap two deviations above the mean."""
-    gaps = np.maximum(boxes[1:, 0] - np.maximum.accumulate(boxes[:-1, 2]), 0)
-    return np.concatenate([[True], gaps > gaps.mean() + 2 * gaps.std()]) if len(gaps) else np.ones(1, bool)
+def words_of(row: Ints) -> tuple[Ints, Ints]:
+    """The box of each word, and its number of characters. A gap two deviations above the mean ends a word.
+
+    Small letters share their edges, so a wide outline counts for as many characters as would fit in it.
+    """
+    row = row[np.argsort(row[:, 0], kind="stable")]
+    gaps = np.maximum(row[1:, 0] - np.maximum.accumulate(row[:-1, 2]), 0)
+    starts = np.concatenate([[True], gaps > gaps.mean() + 2 * gaps.std()]) if len(gaps) else np.ones(1, bool)
+    characters = np.maximum((row[:, 2] - row[:, 0]) // (row[:, 3] - row[:, 1]), 1)
+    return joined(row, starts), np.add.reduceat(characters, np.flatnonzero(starts))
 
 
 def _clustered(boxes: Ints, grown: Ints, colours: Floats, rules: Rules, are_parts: bool) -> Ints:
@@ -64,7 +71,7 @@ def _clustered(boxes: Ints, grown: Ints, colours: Floats, rules: Rules, are_part
         order = np.lexsort((grown[owners, 0], hashes))
         limits = 3 * rules.colour_distance**2, rules.misalignment
         _join(hashes[order], owners[order], boxes, grown, np.ascontiguousarray(colours), *limits, are_parts, labels)
-    return labels
+    return np.unique(labels, return_inverse=True)[1].astype(np.int32)
 
 
 @kernel

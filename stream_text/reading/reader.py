@@ -1,6 +1,7 @@
 """Reading a line: from its best picture, and from others and in other ways only while unsure."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -105,15 +106,8 @@ class Strip:
         return replace(reading, glyphs=tuple(glyphs))
 
 
-class Reader:
+class LineReader(ABC):
     """Keeps no state between lines, so any number of threads may call it."""
-
-    def __init__(self, model: str | None = None, script: Script | None = None) -> None:
-        if script and not model:
-            from stream_text.reading.download import model_for
-
-            model = str(model_for(script))
-        self._recognise = recogniser.load(Path(model) if model else recogniser.bundled_model())
 
     def read(self, views: Sequence[View], attempts: int, with_picture: bool = False, rgb: Pixels | None = None) -> Read:
         """`rgb` is the first view's frame in colour, if the caller has it."""
@@ -128,6 +122,21 @@ class Reader:
             if (best.is_sure and has_context) or (agreeing > 1 and reading.is_legible) or is_hopeless:
                 break
         return Read(readings, picture_of(views[0], rgb) if with_picture else None)
+
+    @abstractmethod
+    def _attempts(self, views: Sequence[View], rgb: Pixels) -> Iterator[Reading]:
+        """Readings of the line, made one at a time, the most promising first."""
+
+
+class Reader(LineReader):
+    """Reads with PP-OCR's recogniser."""
+
+    def __init__(self, model: str | None = None, script: Script | None = None) -> None:
+        if script and not model:
+            from stream_text.reading.download import model_for
+
+            model = str(model_for(script))
+        self._recognise = recogniser.load(Path(model) if model else recogniser.bundled_model())
 
     def _attempts(self, views: Sequence[View], rgb: Pixels) -> Iterator[Reading]:
         for number, view in enumerate(views):

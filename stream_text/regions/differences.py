@@ -1,21 +1,11 @@
 """Character candidates as the connected edges between neighbouring pixels (Umayahara 3.2)."""
 
-from typing import NamedTuple
-
 import cv2
 import numpy as np
 
 from stream_text.imaging.arrays import Flags, Floats, Ints, Pixels
 from stream_text.imaging.kernel import kernel
 from stream_text.imaging.labelling import components
-
-
-class Outlines(NamedTuple):
-    boxes: Ints
-    inks: Floats
-    """The colour on the inner side of each outline, as RGB from 0 to 1."""
-    grounds: Floats
-    """The colour on its outer side."""
 
 
 def difference_edges(grey: Pixels, threshold: int) -> Flags:
@@ -25,7 +15,8 @@ def difference_edges(grey: Pixels, threshold: int) -> Flags:
     return edges
 
 
-def outlines(edges: Flags, grey: Pixels, rgb: Pixels, smallest_side: int) -> Outlines:
+def outlines(edges: Flags, grey: Pixels, rgb: Pixels, smallest_side: int) -> tuple[Ints, Floats]:
+    """Each component's box, and the RGB of its ink and then of its ground, from 0 to 1."""
     labels, boxes, _ = components(edges)
     is_wanted = (boxes[:, 2:] - boxes[:, :2]).max(1, initial=0) >= smallest_side
     sums, outwards = np.zeros((len(boxes), 2, 4), np.float32), np.zeros(len(boxes), np.float32)
@@ -34,7 +25,7 @@ def outlines(edges: Flags, grey: Pixels, rgb: Pixels, smallest_side: int) -> Out
     darker, lighter = (sums[..., :3] / (255 * np.maximum(sums[..., 3:], 1))).transpose(1, 0, 2)
     boxes = boxes[is_wanted]
     boxes[:, 2:] = np.maximum(boxes[:, 2:] - 1, boxes[:, :2] + 1)  # the last edge is the first pixel beyond the glyph
-    return Outlines(boxes, np.where(is_dark, darker, lighter), np.where(is_dark, lighter, darker))
+    return boxes, np.where(is_dark, np.hstack([darker, lighter]), np.hstack([lighter, darker]))
 
 
 @kernel
@@ -43,7 +34,7 @@ def _sum_sides(
 ) -> None:
     """The colours on the darker and the lighter side of each component's edges, and how it brightens outwards.
 
-    A side is sampled a pixel away from the step, clear of the blur, and counts as much as the step is high.
+    A side is the extreme of the four pixels around the step, clear of the blur, and counts as much as the step is high.
     """
     height, width = labels.shape
     for y in range(height):
@@ -55,11 +46,12 @@ def _sum_sides(
             down = np.int32(grey[y, x]) - np.int32(grey[max(y - 1, 0), x])
             outwards[own] += across * (2 * x - boxes[own, 0] - boxes[own, 2] + 1)
             outwards[own] += down * (2 * y - boxes[own, 1] - boxes[own, 3] + 1)
-            if abs(across) > abs(down):
-                step, before, after = across, (y, max(x - 2, 0)), (y, min(x + 1, width - 1))
-            else:
-                step, before, after = down, (max(y - 2, 0), x), (min(y + 1, height - 1), x)
-            dark, light = (before, after) if step > 0 else (after, before)
+            dx, dy, step = (1, 0, across) if abs(across) > abs(down) else (0, 1, down)
+            dark = light = (y, x)
+            for away in range(-2, 2):
+                place = min(max(y + away * dy, 0), height - 1), min(max(x + away * dx, 0), width - 1)
+                dark = place if grey[place] < grey[dark] else dark
+                light = place if grey[place] > grey[light] else light
             weight = np.float32(abs(step))
             for channel in range(3):
                 sums[own, 0, channel] += weight * rgb[dark[0], dark[1], channel]
