@@ -2,7 +2,20 @@
 
 from typing import Literal
 
-Method = Literal["auto", "wavelet", "fourier", "sobel", "cluster", "neural", "er"]
+Method = Literal[
+    "auto",
+    "wavelet",
+    "fourier",
+    "sobel",
+    "er",
+    "mser",
+    "edge-mser",
+    "fastext",
+    "canny",
+    "cluster",
+    "adaboost",
+    "neural",
+]
 ReaderName = Literal["neural", "glyph"]
 Gate = Literal["map", "fitted", "thesis", "none"]
 Level = Literal["line", "word", "char"]

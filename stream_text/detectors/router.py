@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stream_text.detectors.er import ErDetector
+from stream_text.detectors.tracer import ErTracer
 from stream_text.detectors.wavelet import WaveletDetector
 from stream_text.grouping.ink import MARGIN, Ink
 from stream_text.imaging import quads
@@ -31,7 +31,7 @@ class RouterSettings(Tuning, frozen=True):
 class Router:
     """Upright text of flat colour goes to the wavelet detector. The rest, and what that leaves gaps in, goes to ER."""
 
-    def __init__(self, settings: RouterSettings, wavelet: WaveletDetector, er: ErDetector) -> None:
+    def __init__(self, settings: RouterSettings, wavelet: WaveletDetector, er: ErTracer) -> None:
         self._settings = settings
         self._wavelet = wavelet
         self._er = er

@@ -5,7 +5,13 @@ from typing import Annotated
 from msgspec import Meta
 
 from stream_text.detectors.wavelet import WaveletSettings
+from stream_text.grouping.lines import LineSettings
+from stream_text.regions.channels import Channel
+from stream_text.regions.characters import RegionSettings
 from stream_text.tuning import Count, Positive, Share, Tuning
+
+PyramidLevels = Annotated[int, Meta(ge=1, le=8)]
+Strictness = Annotated[float, Meta(gt=0, le=10)]
 
 
 class FourierSettings(WaveletSettings, frozen=True):
@@ -18,8 +24,9 @@ class SobelSettings(WaveletSettings, frozen=True):
 
 
 class ClusterSettings(Tuning, frozen=True):
-    pixels: Positive = 800 * 600
+    pixels: Positive = 1280 * 720
     """A whole frame is scaled to this area."""
+    most_zoom: Annotated[float, Meta(ge=1, le=8)] = 1.5
     edge_threshold: Annotated[int, Meta(ge=1, le=255)] = 12
     """The paper's theta_x and theta_y."""
     colour_distance: Share = 0.1
@@ -35,6 +42,8 @@ class ClusterSettings(Tuning, frozen=True):
     most_ratio: Positive = 20.0
     least_coverage: Share = 0.7
     """Of a line's length, by glyphs."""
+    least_separation: Share = 0.75
+    """The share of a line's variance that must lie between its two tones."""
 
 
 class NeuralSettings(Tuning, frozen=True):
@@ -47,3 +56,62 @@ class NeuralSettings(Tuning, frozen=True):
     """What a core needs on average."""
     expansion: Annotated[float, Meta(gt=0, le=10)] = 1.6
     """How far a core grows, in its area over its perimeter."""
+
+
+class ComponentSettings(Tuning, frozen=True):
+    pixels: Positive = 1024 * 576
+    """A larger frame is scaled down to this area."""
+    regions: RegionSettings = RegionSettings()
+    lines: LineSettings = LineSettings()
+    least_line_score: Share = 0.5
+    """What the check of a whole line must give it."""
+
+
+class ErSettings(ComponentSettings, frozen=True):
+    channels: Annotated[tuple[Channel, ...], Meta(min_length=1)] = ("intensity", "saturation")
+    pyramid_levels: PyramidLevels = 3
+    first_colour_level: Annotated[int, Meta(ge=0, le=7)] = 1
+    """Where in the pyramid the channels after the first start. JPEG and video keep colour at half size."""
+
+
+class MserSettings(ComponentSettings, frozen=True):
+    regions: RegionSettings = RegionSettings(level_step=4)
+    delta: Annotated[int, Meta(ge=1, le=128)] = 4
+    """The grey levels over which a region's growth is measured."""
+    most_growth: Positive = 0.15
+    """Over those levels, as a share of its area."""
+
+
+class EdgeMserSettings(MserSettings, frozen=True):
+    edge_strictness: Strictness = 1.0
+    """Canny's upper threshold, over Otsu's threshold of the gradient."""
+
+
+class FastextSettings(ComponentSettings, frozen=True):
+    margin: Annotated[int, Meta(ge=1, le=128)] = 13
+    """The paper's m."""
+    pyramid_factor: Annotated[float, Meta(ge=1.1, le=2)] = 1.6
+    most_keypoints: Count = 400
+    """Of one polarity at one level."""
+    longest_side: Count = 24
+    """In pixels of its level: a larger flood has leaked."""
+
+
+class CannySettings(ComponentSettings, frozen=True):
+    pyramid_levels: PyramidLevels = 5
+    edge_strictness: Strictness = 1.0
+    """Canny's upper threshold, over Otsu's threshold of the gradient."""
+    confidence_map: bool = True
+    least_confidence: Annotated[float, Meta(ge=0, le=100)] = 0.6
+    """Of the map's mean."""
+    edge_scores: bool = False
+    least_edge_score: Annotated[float, Meta(ge=0, le=100)] = 0.3
+    """Of the mean of Lu's score over a level's edges."""
+
+
+class AdaboostSettings(ComponentSettings, frozen=True):
+    splits: Annotated[int, Meta(ge=1, le=4)] = 2
+    """At 1, Otsu's one threshold, as in the paper. Each further split parts every class again."""
+    least_height: Count = 16
+    least_chance: Share = 0.3
+    """What the trees must give a component for it to join a row."""

@@ -74,6 +74,15 @@ def ink_in_line(crop: LineCrop, marked: Flags) -> Ink | None:
     return Ink(crop, mask, boxes[inside], int(np.count_nonzero(inside & tall)), min(float(coverage), 1.0))
 
 
+def thresholds_along(crop: LineCrop, left: Floats, right: Floats, thresholds: Floats, scores: Floats) -> Floats:
+    """For each column. Each character sets the threshold where it stands, so shading along the line does no harm."""
+    columns = np.arange(crop.grey.shape[1])
+    distances = np.maximum(np.maximum(left[:, None] - columns, columns - right[:, None]), 0) / crop.line_height
+    weights = scores[:, None] ** 2 / (0.3 + distances) ** 2
+    along: Floats = thresholds @ weights / weights.sum(0)
+    return along
+
+
 def likeliest(candidates: list[Ink | None]) -> Ink | None:
     """Of two polarities, the text. An outline covers the line as well as the fill does, but in fewer pieces."""
 

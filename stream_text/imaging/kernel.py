@@ -2,12 +2,16 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import ParamSpec, TypeVar, cast
+from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
+import numpy as np
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+
+unsigned = cast(Callable[[Any], int], np.uint64)
+"""For an index in a kernel's inner loop: numba then skips its test for an index that counts from the end."""
 
 
 def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:

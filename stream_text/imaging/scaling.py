@@ -1,6 +1,7 @@
 """Resizing pictures, and cutting a line of text out of one."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import cv2
@@ -34,6 +35,14 @@ def fitted(picture: Pixels, pixels: float, most_zoom: float = 1) -> tuple[Pixels
     scale = min(math.sqrt(pixels / (width * height)), most_zoom)
     result = resized(picture, width * scale, height * scale)
     return result, np.array([width / result.shape[1], height / result.shape[0]], np.float32)
+
+
+def shrinking(picture: Pixels, factor: float, smallest_side: int) -> Iterator[Pixels]:
+    """The picture, then ever smaller copies, each by `factor` (under 2), while both sides are long enough."""
+    while min(picture.shape[:2]) >= smallest_side:
+        yield picture
+        size = max(int(picture.shape[1] / factor), 1), max(int(picture.shape[0] / factor), 1)
+        picture = np.asarray(cv2.resize(picture, size), np.uint8)
 
 
 @dataclass(frozen=True)

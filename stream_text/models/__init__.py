@@ -18,8 +18,12 @@ SHIPPED = Path(__file__).parent
 GATE = "gate.npz"
 QUICK_GATE = "quick_gate.npz"
 MAP = "map.onnx"
+GLYPHS = "glyphs.npz"
 ER_FIRST_STAGE = "er_first_stage.npz"
 ER_SECOND_STAGE = "er_second_stage.npz"
+LINE_JUDGE = "line_judge.npz"
+LBP_MAP = "lbp_map.npz"
+WENG_COMPONENTS = "weng_components.npz"
 
 
 def find(name: str, folder: Path | None) -> Path:

@@ -5,14 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from stream_text.choices import Gate
-from stream_text.detectors.er import ErDetector
 from stream_text.detectors.router import Router
+from stream_text.detectors.tracer import ErTracer
 from stream_text.detectors.wavelet import WaveletDetector
 from stream_text.gating.confidence_map import ConfidenceMap
 from stream_text.gating.decision import QUICK, THOROUGH, FittedGate, thesis_gate
 from stream_text.imaging.arrays import Pixels
 from stream_text.pipeline.methods import METHODS, models_folder
 from stream_text.pipeline.settings import Settings
+from stream_text.regions.characters import CharacterFinder
 from stream_text.types import Detection, Detections, Frame, FrameResult
 
 
@@ -34,7 +35,9 @@ class Search:
         self._map = (
             ConfidenceMap(settings.map, folder, settings.read) if self._map_gates or not self._detector else None
         )
-        self._router = Router(settings.router, WaveletDetector(settings.wavelet), ErDetector(settings.er, folder))
+        self._router = Router(
+            settings.router, WaveletDetector(settings.wavelet), ErTracer(CharacterFinder(settings.er.regions, folder))
+        )
 
     @property
     def refine(self) -> Callable[[Frame, Detection], Detection | None] | None:

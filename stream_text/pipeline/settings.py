@@ -8,9 +8,19 @@ from typing import Annotated, Any, Self
 import msgspec
 
 from stream_text.choices import Gate, Level, Method, ReaderName, Script
-from stream_text.detectors.er import ErSettings
 from stream_text.detectors.router import RouterSettings
-from stream_text.detectors.settings import ClusterSettings, FourierSettings, NeuralSettings, SobelSettings
+from stream_text.detectors.settings import (
+    AdaboostSettings,
+    CannySettings,
+    ClusterSettings,
+    EdgeMserSettings,
+    ErSettings,
+    FastextSettings,
+    FourierSettings,
+    MserSettings,
+    NeuralSettings,
+    SobelSettings,
+)
 from stream_text.detectors.wavelet import WaveletSettings
 from stream_text.errors import SettingsError
 from stream_text.gating.confidence_map import MapSettings
@@ -46,6 +56,11 @@ class Settings(Tuning, frozen=True):
     cluster: ClusterSettings = ClusterSettings()
     neural: NeuralSettings = NeuralSettings()
     er: ErSettings = ErSettings()
+    mser: MserSettings = MserSettings()
+    edge_mser: EdgeMserSettings = EdgeMserSettings()
+    fastext: FastextSettings = FastextSettings()
+    canny: CannySettings = CannySettings()
+    adaboost: AdaboostSettings = AdaboostSettings()
     track: TrackSettings = TrackSettings()
 
     @classmethod

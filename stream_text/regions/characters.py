@@ -1,9 +1,9 @@
 """Two-stage classification of extremal regions (Dong and Zhao, steps 1 and 2)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, NamedTuple, Self
 
 import numpy as np
 from msgspec import Meta
@@ -14,7 +14,7 @@ from stream_text.learning.boosting import BoostedTrees
 from stream_text.learning.svm import RadialSvm
 from stream_text.regions import shapes
 from stream_text.regions.maxima import local_maxima
-from stream_text.regions.tree import BOTTOM, LEFT, LEVEL, RIGHT, TOP, ComponentTree, component_tree
+from stream_text.regions.tree import BOTTOM, LEFT, LEVEL, RIGHT, TOP, ComponentTree, Regions, component_tree
 from stream_text.tuning import Share, Tuning
 
 
@@ -31,6 +31,20 @@ class RegionSettings(Tuning, frozen=True):
     """What the second stage must give a character."""
 
 
+class Layer(NamedTuple):
+    """The candidates that a method found in one plane, in which text is dark."""
+
+    plane: Pixels
+    regions: Regions
+    chosen: Ints
+    level_step: int = 1
+    """Grey levels in one of the regions' levels."""
+
+    @classmethod
+    def of_all(cls, plane: Pixels, regions: Regions) -> "Layer":
+        return cls(plane, regions, np.arange(len(regions.nodes), dtype=np.int32))
+
+
 @dataclass(frozen=True)
 class Characters:
     """Regions that look like characters, as parallel arrays."""
@@ -42,6 +56,12 @@ class Characters:
     tones: Floats
     stroke_widths: Floats
 
+    @classmethod
+    def of(cls, layer: Layer, measured: shapes.Shapes, scores: Floats) -> Self:
+        nodes = layer.regions.nodes[layer.chosen]
+        thresholds = ((nodes[:, LEVEL] + 1) * layer.level_step).astype(np.float32)
+        return cls(measured.outlines, scores, thresholds, measured.tone, shapes.stroke_widths(nodes))
+
     def __len__(self) -> int:
         return len(self.scores)
 
@@ -52,8 +72,9 @@ class Characters:
     def joined(cls, parts: Sequence[Self]) -> Self:
         return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
 
-    def scaled(self, factor: float) -> Self:
-        return type(self)(self.outlines * factor, self.scores, self.thresholds, self.tones, self.stroke_widths * factor)
+    def scaled(self, factors: Floats) -> Self:
+        """By (x, y) factors."""
+        return replace(self, outlines=self.outlines * factors, stroke_widths=self.stroke_widths * factors[0])
 
     @property
     def boxes(self) -> Floats:
@@ -88,12 +109,17 @@ class CharacterFinder:
 
     def find(self, channel: Pixels) -> Characters:
         """The characters that are darker than their surroundings."""
-        settings = self._settings
-        tree, whole = candidate_tree(channel, settings)
-        chosen, features = first_stage(tree, whole, self._trees, settings)
-        measured = shapes.measure(tree, chosen, channel)
-        scores = self._svm.probability(shapes.second_stage_features(tree, chosen, features, measured))
-        nodes = tree.nodes[chosen]
-        thresholds = ((nodes[:, LEVEL] + 1) * settings.level_step).astype(np.float32)
-        found = Characters(measured.outlines, scores, thresholds, measured.tone, shapes.stroke_widths(nodes))
-        return found[scores >= settings.least_score]
+        tree, whole = candidate_tree(channel, self._settings)
+        chosen, features = first_stage(tree, whole, self._trees, self._settings)
+        return self._second_stage(Layer(channel, tree, chosen, self._settings.level_step), features)
+
+    def among(self, layer: Layer) -> Characters:
+        """Both stages, for regions that another method chose."""
+        features = layer.regions.features()[layer.chosen]
+        likely = self._trees.probability(features) > self._settings.least_chance
+        return self._second_stage(layer._replace(chosen=layer.chosen[likely]), features[likely])
+
+    def _second_stage(self, layer: Layer, features: Floats) -> Characters:
+        measured = shapes.measure(layer.regions, layer.chosen, layer.plane)
+        scores = self._svm.probability(shapes.second_stage_features(layer.regions, layer.chosen, features, measured))
+        return Characters.of(layer, measured, scores)[scores >= self._settings.least_score]

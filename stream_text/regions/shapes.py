@@ -6,7 +6,7 @@ import numpy as np
 
 from stream_text.imaging.arrays import Floats, Ints, Pixels
 from stream_text.imaging.kernel import kernel
-from stream_text.regions.tree import AREA, BOTTOM, FIRST, LEFT, PERIMETER, RIGHT, TOP, ComponentTree
+from stream_text.regions.tree import AREA, BOTTOM, FIRST, LEFT, PERIMETER, RIGHT, TOP, Regions
 
 DIRECTIONS = 16
 _TURNS = np.arange(DIRECTIONS) * 2 * np.pi / DIRECTIONS
@@ -29,13 +29,14 @@ class Shapes:
     """The farthest corner in each of 16 directions, shaped (count, 16, 2): a hull to measure at any angle."""
 
 
-def measure(tree: ComponentTree, chosen: Ints, channel: Pixels) -> Shapes:
-    """Shapes of the chosen nodes; `channel` is the picture that the tree's levels came from."""
-    nodes = tree.nodes[chosen]
+def measure(regions: Regions, chosen: Ints, channel: Pixels) -> Shapes:
+    """Shapes of the chosen nodes; `channel` is the picture that the regions came from."""
+    nodes = regions.nodes[chosen]
     values = np.empty((6, len(nodes)), np.float32)
     outlines = np.empty((len(nodes), DIRECTIONS, 2), np.float32)
     corners = np.empty((int(nodes[:, PERIMETER].max(initial=0)) + 1, 2), np.int32)
-    _measure(nodes, tree.ranks, np.ascontiguousarray(channel), corners, values, outlines)
+    ranks, places = regions.ranks.ravel(), np.ascontiguousarray(regions.places[chosen])
+    _measure(nodes, ranks, places, np.ascontiguousarray(channel), corners, values, outlines)
     return Shapes(values[0], values[1], values[2], values[3], values[4], values[5], outlines)
 
 
@@ -43,12 +44,12 @@ def stroke_widths(nodes: Ints) -> Floats:
     return (2 * nodes[:, AREA] / nodes[:, PERIMETER]).astype(np.float32)
 
 
-def second_stage_features(tree: ComponentTree, chosen: Ints, first_stage: Floats, shapes: Shapes) -> Floats:
+def second_stage_features(regions: Regions, chosen: Ints, first_stage: Floats, shapes: Shapes) -> Floats:
     """The paper's seven, then three that tell ink from shading: stroke width, contrast and sharpness.
 
     Ratios and counts go in as logarithms and roots, so that distances mean as much at either end.
     """
-    nodes = tree.nodes[chosen]
+    nodes = regions.nodes[chosen]
     area = nodes[:, AREA]
     aspect, compactness, holes, crossings = first_stage.T
     longest = np.maximum(nodes[:, RIGHT] - nodes[:, LEFT], nodes[:, BOTTOM] - nodes[:, TOP])
@@ -60,15 +61,18 @@ def second_stage_features(tree: ComponentTree, chosen: Ints, first_stage: Floats
 
 
 @kernel
-def _measure(nodes: Ints, ranks: Ints, channel: Pixels, corners: Ints, values: Floats, outlines: Floats) -> None:
+def _measure(
+    nodes: Ints, ranks: Ints, places: Ints, channel: Pixels, corners: Ints, values: Floats, outlines: Floats
+) -> None:
     height, width = channel.shape
     for index in range(len(nodes)):
         first, area = nodes[index, FIRST], nodes[index, AREA]
         left, top, right, bottom = nodes[index, LEFT], nodes[index, TOP], nodes[index, RIGHT], nodes[index, BOTTOM]
+        origin, stride = places[index, 0], places[index, 1]
         tone, start = 0, -1
         for y in range(top, bottom):
             for x in range(left, right):
-                if first <= ranks[y + 1, x + 1] < first + area:
+                if first <= ranks[origin + y * stride + x] < first + area:
                     tone += channel[y, x]
                     if start < 0:
                         start = x
@@ -84,9 +88,9 @@ def _measure(nodes: Ints, ranks: Ints, channel: Pixels, corners: Ints, values: F
                 outside += channel[inner_y - dx, inner_x + dy]
             enclosed += x * dy
             x, y = x + dx, y + dy
-            if not first <= ranks[inner_y + dy + 1, inner_x + dx + 1] < first + area:
+            if not first <= ranks[origin + (inner_y + dy) * stride + inner_x + dx] < first + area:
                 dx, dy = -dy, dx
-            elif first <= ranks[inner_y + dy - dx + 1, inner_x + dx + dy + 1] < first + area:
+            elif first <= ranks[origin + (inner_y + dy - dx) * stride + inner_x + dx + dy] < first + area:
                 dx, dy = dy, -dx
             else:
                 continue

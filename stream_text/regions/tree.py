@@ -12,7 +12,7 @@ import numpy as np
 from stream_text.imaging.arrays import Flags, Floats, Ints, Pixels
 from stream_text.imaging.kernel import kernel
 
-# The columns of `ComponentTree.nodes`. RIGHT and BOTTOM are exclusive.
+# The columns of `Regions.nodes`. RIGHT and BOTTOM are exclusive.
 LEVEL, FIRST, AREA, LEFT, TOP, RIGHT, BOTTOM, PERIMETER, EULER, CROSSINGS, PARENT = range(11)
 COLUMNS = 11
 UNSEEN, WAITING = -2, -1
@@ -20,17 +20,26 @@ NO_LEVEL = 256
 
 
 @dataclass(frozen=True)
-class ComponentTree:
+class Regions:
+    """4-connected regions of one plane, which may overlap."""
+
     nodes: Ints
-    """A row for each 4-connected region of pixels at or below some level; children come before parents."""
+    """A row for each."""
     ranks: Ints
-    """When the flood took each pixel, with a border of one. A region holds ranks FIRST to FIRST + AREA."""
+    """A region holds the pixels whose rank is from FIRST to FIRST + AREA. One pixel beyond its box has a rank too."""
+    places: Ints
+    """For each region, an origin and a stride: the rank of (x, y) is at origin + y * stride + x of the flat `ranks`."""
+
+    @property
+    def boxes(self) -> Ints:
+        return self.nodes[:, LEFT : BOTTOM + 1]
 
     def mask(self, node: int) -> Flags:
         """The region's pixels, within its box."""
-        first, area, left, top, right, bottom = self.nodes[node, FIRST : BOTTOM + 1]
-        ranks = self.ranks[top + 1 : bottom + 1, left + 1 : right + 1]
-        inside: Flags = (ranks >= first) & (ranks < first + area)
+        first, area, left, top, right, bottom = self.nodes[node, FIRST : BOTTOM + 1].tolist()
+        origin, stride = self.places[node].tolist()
+        rows = self.ranks.ravel()[origin + top * stride + left : origin + bottom * stride + left].reshape(-1, stride)
+        inside: Flags = (rows[:, : right - left] >= first) & (rows[:, : right - left] < first + area)
         return inside
 
     def features(self) -> Floats:
@@ -38,6 +47,13 @@ class ComponentTree:
         nodes = self.nodes.T.astype(np.float32)
         aspect = (nodes[RIGHT] - nodes[LEFT]) / (nodes[BOTTOM] - nodes[TOP])
         return np.column_stack([aspect, np.sqrt(nodes[AREA]) / nodes[PERIMETER], 1 - nodes[EULER], nodes[CROSSINGS]])
+
+
+class ComponentTree(Regions):
+    """The regions of pixels at or below every level; children come before parents.
+
+    `ranks` is one picture with a border of one, which says when the flood took each pixel.
+    """
 
 
 def component_tree(levels: Pixels, smallest_side: int = 1) -> ComponentTree:
@@ -51,7 +67,7 @@ def component_tree(levels: Pixels, smallest_side: int = 1) -> ComponentTree:
     scratch = np.zeros((NO_LEVEL + 2, COLUMNS), np.int32), np.zeros((NO_LEVEL + 2, height), np.int32)
     queues = np.zeros(NO_LEVEL + 1, np.int32), np.empty(padded.size, np.int32)
     count = _flood(padded.ravel(), width + 2, smallest_side, ranks.ravel(), nodes, *scratch, *queues)
-    return ComponentTree(nodes[:count], ranks)
+    return ComponentTree(nodes[:count], ranks, np.broadcast_to(np.array([width + 3, width + 2], np.int32), (count, 2)))
 
 
 @kernel

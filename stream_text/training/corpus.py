@@ -4,35 +4,20 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
-import msgspec
 import numpy as np
 
 from stream_text.errors import InputError
 from stream_text.grouping.words import join_words
 from stream_text.imaging import quads
 from stream_text.imaging.arrays import Pixels
-from stream_text.jsonl import read_lines
+from stream_text.labels import TruthBox, read_rows
 from stream_text.training.synthetic import Scene
 from stream_text.types import Frame
 from stream_text.video.decoding import decode, still_image
 from stream_text.video.sources import Source, find_sources
 
 FRAMES_PER_CLIP = 24
-Point = tuple[float, float]
-
-
-class TruthBox(msgspec.Struct):
-    quad: tuple[Point, Point, Point, Point]
-    ignore: bool = False
-
-
-class TruthRow(msgspec.Struct):
-    source: str
-    boxes: list[TruthBox]
-    frame: int = 0
-    split: Literal["train", "check"] = "train"
 
 
 @dataclass(frozen=True)
@@ -76,7 +61,7 @@ def spread_frames(clip: Path) -> list[Pixels]:
 
 def labelled_scenes(truth: Path) -> list[Scene]:
     rows: dict[str, dict[int, list[TruthBox]]] = defaultdict(dict)
-    for row in read_lines(truth, lambda record: msgspec.convert(record, TruthRow, strict=False)):
+    for row in read_rows(truth):
         if row.split == "train":
             rows[row.source].setdefault(row.frame, []).extend(row.boxes)
     scenes = []

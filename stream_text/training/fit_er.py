@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-import cv2
 import numpy as np
 
-from stream_text.imaging import quads
 from stream_text.imaging.arrays import Flags, Floats, Ints, Pixels
+from stream_text.imaging.labelling import components
 from stream_text.learning.boosting import BoostedTrees
 from stream_text.learning.svm import RadialSvm
 from stream_text.regions import shapes
@@ -39,15 +38,11 @@ def labelled_trees(
     scene: Scene, settings: RegionSettings
 ) -> Iterator[tuple[Pixels, ComponentTree, Flags, Flags, Flags]]:
     """For each polarity: the plane, its tree, and which nodes are whole, are characters, and surely are not."""
-    strokes = np.zeros_like(scene.grey) if scene.strokes is None else scene.strokes
-    glyphs = np.asarray(cv2.connectedComponents((strokes > 110).astype(np.uint8))[1], np.int32)
-    unknown = np.zeros_like(scene.grey)
-    for quad in scene.ignored + (scene.lines if scene.strokes is None else []):
-        cv2.fillConvexPoly(unknown, quads.grown(quad, 2, 2).astype(np.int32), 1)
+    glyphs, unknown = components(scene.inked())[0], scene.unknown()
     for plane in scene.grey, ~scene.grey:
         tree, whole = candidate_tree(plane, settings)
         left, top, right, bottom = tree.nodes[:, LEFT : BOTTOM + 1].T
-        known = whole & (unknown[(top + bottom) // 2, (left + right) // 2] == 0)
+        known = whole & ~unknown[(top + bottom) // 2, (left + right) // 2]
         overlap = best_overlaps(tree, glyphs)
         yield plane, tree, whole, known & (overlap > SAME_SHAPE), known & (overlap < OTHER_SHAPE)
 

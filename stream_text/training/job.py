@@ -12,17 +12,19 @@ from stream_text import models
 from stream_text.errors import OutputError
 from stream_text.gating.decision import QUICK, THOROUGH
 from stream_text.output.files import writing
-from stream_text.training import corpus, fit_er, fit_gate, fit_map
+from stream_text.training import corpus, fit_er, fit_gate, fit_glyphs, fit_map
 from stream_text.training.fonts import Typesetter
 from stream_text.training.scenes import Advance, SceneMaker
 
 FILES = {
     "gate": (THOROUGH.file, QUICK.file),
     "er": (models.ER_FIRST_STAGE, models.ER_SECOND_STAGE),
+    "glyphs": (models.GLYPHS,),
     "map": (models.MAP,),
 }
 SPRITES, GATE_FRAMES, ER_SCENES, MAP_STEPS = 12_000, 3600, 1500, 18_000
 FEWEST_SAMPLES = 60
+GLYPH_LINES, FEWEST_GLYPH_LINES = 16_000, 400
 
 Stage = Callable[[str, int], Advance]
 """Told the name and the length of each stage as it starts."""
@@ -57,7 +59,7 @@ def train(plan: Plan, output: Path, names: Sequence[str], overwrite: bool, stage
     scenes, work = make_scenes(plan, stage), plan.work_folder(output)
     with writing(output):
         work.mkdir(parents=True, exist_ok=True)
-        for name, fit in {"gate": train_gate, "er": train_er, "map": train_map}.items():
+        for name, fit in {"gate": train_gate, "er": train_er, "glyphs": train_glyphs, "map": train_map}.items():
             if name in names and not (work / f"{name}.done").exists():
                 fit(plan, scenes, work, stage)
                 (work / f"{name}.done").touch()
@@ -90,6 +92,12 @@ def train_er(plan: Plan, scenes: SceneMaker, folder: Path, stage: Stage) -> None
     trees, svm = fit_er.fit(scenes, plan.seed, count, stage("Both stages of ER", 2 * count))
     models.save(trees, folder / models.ER_FIRST_STAGE)
     models.save(svm, folder / models.ER_SECOND_STAGE)
+
+
+def train_glyphs(plan: Plan, _: object, folder: Path, stage: Stage) -> None:
+    count, words = plan.scaled(GLYPH_LINES, FEWEST_GLYPH_LINES), fit_glyphs.transcripts(plan.data)
+    model = fit_glyphs.fit(Typesetter(plan.fonts), words, plan.seed, count, stage(models.GLYPHS, count))
+    models.save(model, folder / models.GLYPHS)
 
 
 def train_map(plan: Plan, scenes: SceneMaker, folder: Path, stage: Stage) -> None:

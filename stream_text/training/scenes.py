@@ -76,6 +76,17 @@ class SceneMaker:
         border = int(rng.choice([cv2.BORDER_CONSTANT, cv2.BORDER_REPLICATE]))
         return view(scene, centre, scale, text_angle(rng), size, border, log_uniform(rng, 0.8, 1.25))
 
+    def whole(self, rng: np.random.Generator, size: tuple[int, int], with_strokes: bool = False) -> Scene:
+        """Most of a labelled picture, about as it was taken. Any scene will do if there is none."""
+        sets = [[s for s in scenes if s.strokes is not None or not with_strokes] for scenes in self._corpus.labelled]
+        if not (sets := [scenes for scenes in sets if scenes]):
+            return self.any(rng, size)
+        scenes = sets[rng.integers(len(sets))]
+        scene = scenes[int(rng.integers(len(scenes)))]
+        scale = min(max(size) / max(scene.grey.shape) * log_uniform(rng, 0.7, 1.6), 2.5)
+        centre = rng.uniform(0.4, 0.6, 2) * scene.grey.shape[::-1]
+        return view(scene, centre, scale, rng.normal(0, 2), size, cv2.BORDER_REPLICATE, log_uniform(rng, 0.8, 1.25))
+
     def empty(self, rng: np.random.Generator, size: tuple[int, int], decoys: float, patterns: float) -> Scene:
         grey = self._pick_empty(rng)
         scale = 640 / max(grey.shape) * log_uniform(rng, 0.4, 1.8)

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from stream_text.imaging import quads
-from stream_text.imaging.arrays import Floats, Pixels
+from stream_text.imaging.arrays import Flags, Floats, Pixels
 from stream_text.training.fonts import SPRITE_SIZE, Sprite
 
 PADDING = 28
@@ -22,6 +22,16 @@ class Scene:
     ignored: list[Floats] = field(default_factory=list)
     strokes: Pixels | None = None
     """Coverage by the glyphs' fill, where it is known."""
+
+    def inked(self) -> Flags:
+        return np.zeros(self.grey.shape, bool) if self.strokes is None else self.strokes > 110
+
+    def unknown(self) -> Flags:
+        """Where there may be glyphs that `strokes` does not show."""
+        unknown = np.zeros_like(self.grey)
+        for quad in self.ignored + (self.lines if self.strokes is None else []):
+            cv2.fillConvexPoly(unknown, quads.grown(quad, 2, 2).astype(np.int32), 1)
+        return unknown > 0
 
 
 def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
