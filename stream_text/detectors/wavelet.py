@@ -18,6 +18,8 @@ from stream_text.types import Detection, Detections, Frame
 
 LINE_HEIGHT = 24
 SMALLEST_LINE = 6
+USUAL_ROWS = 480
+"""A picture is not enlarged beyond this: captions grow with its height, not with its area."""
 
 
 class WaveletSettings(Tuning, frozen=True):
@@ -25,7 +27,7 @@ class WaveletSettings(Tuning, frozen=True):
     """A whole frame is scaled to this area; the texture's lengths suit captions at that size."""
     texture: TextureSettings = TextureSettings()
     edge_test: EdgeTestSettings = EdgeTestSettings()
-    least_glyphs: Count = 3
+    least_glyphs: Count = 2
     least_coverage: Share = 0.7
     """Of a block's length, by glyphs. 2-means finds a text cluster in any picture, so blocks must show strokes."""
 
@@ -45,7 +47,8 @@ class WaveletDetector:
 
     def detect(self, frame: Frame) -> Detections:
         settings, lines = self._settings, []
-        picture, factors = fitted(frame.rgb() if self.is_in_colour else frame.grey, settings.pixels, most_zoom=2)
+        most_zoom = min(max(USUAL_ROWS / min(frame.luma.shape), 1), 2)
+        picture, factors = fitted(frame.rgb() if self.is_in_colour else frame.grey, settings.pixels, most_zoom)
         grey = to_grey(picture) if self.is_in_colour else picture
         if min(grey.shape) < 2:
             return Detections.of()

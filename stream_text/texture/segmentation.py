@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Meta
 
 from stream_text.imaging.arrays import Flags, Floats, Ints
-from stream_text.imaging.labelling import around, components
+from stream_text.imaging.labelling import around
 from stream_text.texture.clustering import two_means
 from stream_text.texture.statistics import MEAN, window_statistics
 from stream_text.tuning import Count, Share, Tuning
@@ -61,7 +61,11 @@ def automatic_threshold(average: Floats, least_coefficient: float) -> float:
 
 def xy_cut(mask: Flags, widest_gap: int) -> Ints:
     """Boxes left when the components' projections have no empty row, and no valley wider than the gap."""
-    pending, blocks = [components(mask)[1]], []
+    # What lies in another component's hole changes no projection, and outer contours cost less than labelling.
+    contours = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    boxes = np.array([cv2.boundingRect(contour) for contour in contours], np.int32).reshape(-1, 4)
+    boxes[:, 2:] += boxes[:, :2]
+    pending, blocks = [boxes], []
     while pending:
         boxes = pending.pop()
         if not len(boxes):
