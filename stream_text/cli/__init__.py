@@ -12,6 +12,7 @@ from stream_text import __version__
 from stream_text.cli.captions import captions
 from stream_text.cli.detect import detect
 from stream_text.cli.evaluate import evaluate
+from stream_text.cli.methods import methods
 from stream_text.cli.train import train
 from stream_text.errors import SettingsError, StreamTextError
 
@@ -24,6 +25,7 @@ app = typer.Typer(
 )
 app.command()(detect)
 app.command()(captions)
+app.command()(methods)
 app.command()(evaluate)
 app.command()(train)
 

@@ -18,8 +18,8 @@ from stream_text.evaluation import datasets
 from stream_text.evaluation.boxes import BOX_PROTOCOLS
 from stream_text.evaluation.characters import character_counts, character_figures
 from stream_text.evaluation.counts import Counts, Figures
-from stream_text.evaluation.overlaps import quads_of
 from stream_text.evaluation.words import read_words, transcribed, word_counts, word_figures
+from stream_text.imaging import quads
 from stream_text.labels import TruthRow
 from stream_text.pipeline.engine import reader_for, worker_count
 from stream_text.pipeline.levels import boxes_of
@@ -114,11 +114,20 @@ class EvaluateJob:
         saved = datasets.saved_boxes(found, self.rows)
         if all(boxes is None for boxes in saved):
             raise InputError(str(path), f"has no result for any picture of the truth, such as {self.rows[0].source}")
+        pictures = [
+            Scored(row, {}, [{"quad": box.quad} for box in boxes or []])
+            for row, boxes in zip(self.rows, saved, strict=True)
+        ]
+        given = self._given | {"found": str(path), "left_out": saved.count(None)}
+        return self.of_earlier(Evaluation(self.protocol, pictures, given))
+
+    def of_earlier(self, earlier: Evaluation) -> Evaluation:
+        """The boxes of another evaluation of the same pictures, under this job's protocol."""
         pictures = []
-        for row, boxes in zip(self.rows, saved, strict=True):
-            counts = BOX_PROTOCOLS[self.protocol].counts(row.boxes, quads_of(boxes or []))
-            pictures.append(Scored(row, counts, [{"quad": box.quad} for box in boxes or []]))
-        return Evaluation(self.protocol, pictures, self._given | {"found": str(path), "left_out": saved.count(None)})
+        for picture in earlier.pictures:
+            found = quads.as_quads([box["quad"] for box in picture.boxes])
+            pictures.append(picture._replace(counts=BOX_PROTOCOLS[self.protocol].counts(picture.row.boxes, found)))
+        return Evaluation(self.protocol, pictures, earlier.given)
 
     def find_pictures(self, images: Path | None = None) -> dict[str, Path]:
         paths = datasets.locate(self.rows, images or self._folder)
