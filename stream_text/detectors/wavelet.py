@@ -11,6 +11,7 @@ from stream_text.imaging.colour import to_grey
 from stream_text.imaging.scaling import LineCrop, crop_line, fitted
 from stream_text.imaging.stages import outlined, show
 from stream_text.texture.edge_test import EdgeTestSettings, remaining_share
+from stream_text.texture.ends import lengthened
 from stream_text.texture.haar import detail_subbands
 from stream_text.texture.segmentation import TextureSettings, segmentation, xy_cut
 from stream_text.tuning import Count, Positive, Share, Tuning
@@ -66,7 +67,10 @@ class WaveletDetector:
         # The cut's gap suits small text; the spaces of larger text are closed here.
         for quad in join_words(passed):
             ink = self.trace(crop_line(frame.grey, quad * factors, LINE_HEIGHT))
-            if ink and ink.glyph_count >= settings.least_glyphs and ink.coverage >= settings.least_coverage:
+            if ink and self._is_line(ink):
+                if (longer := lengthened(frame.grey, ink)) is not None:
+                    whole = self.trace(crop_line(frame.grey, longer, LINE_HEIGHT))
+                    ink = whole if whole and self._is_line(whole) else ink
                 lines.append(Detection(ink.quad(ink.box), ink.coverage, self.route, ink.strokes))
         return Detections.of(lines)
 
@@ -84,6 +88,9 @@ class WaveletDetector:
             return None
         dark = grey <= cv2.threshold(edges, 0, 1, cv2.THRESH_OTSU)[0]
         return likeliest([ink_in_line(crop, dark), ink_in_line(crop, ~dark)])
+
+    def _is_line(self, ink: Ink) -> bool:
+        return ink.glyph_count >= self._settings.least_glyphs and ink.coverage >= self._settings.least_coverage
 
     def _passes_edge_test(self, grey: Pixels, block: Ints) -> bool:
         return remaining_share(grey, block, self._settings.edge_test) >= self._settings.edge_test.least_remaining
