@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from stream_text.pipeline.engine import Pipeline, detect
     from stream_text.pipeline.settings import Settings
     from stream_text.tracks import Appearance, Track
-    from stream_text.types import Detection, Detections, Frame, FrameResult, Strokes
+    from stream_text.types import Detection, Detections, Detector, Frame, FrameResult, Strokes
 
 __version__ = "0.1.0"
 __all__ = [
@@ -22,6 +22,7 @@ __all__ = [
     "Cue",
     "Detection",
     "Detections",
+    "Detector",
     "Frame",
     "FrameResult",
     "InputError",

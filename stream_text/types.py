@@ -3,14 +3,15 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from itertools import repeat
 from typing import NamedTuple, Protocol, Self, runtime_checkable
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from stream_text.imaging.arrays import Flags, Floats, Ints, Pixels
 from stream_text.imaging.colour import full_range
-from stream_text.imaging.quads import as_quads
+from stream_text.imaging.quads import as_quads, from_boxes
 from stream_text.tracks import Track
 
 
@@ -89,6 +90,12 @@ class Detections:
             np.array([box.track for box in boxes], np.object_),
             np.array([box.text for box in boxes], np.object_),
         )
+
+    @classmethod
+    def from_xyxy(cls, boxes: ArrayLike, scores: ArrayLike = 1.0, route: str = "custom") -> Self:
+        """From upright boxes, each left, top, right, bottom; with one score for all, or one each."""
+        corners = from_boxes(boxes)
+        return cls.of(map(Detection, corners, np.broadcast_to(scores, len(corners)).tolist(), repeat(route)))
 
     @property
     def xyxy(self) -> Floats:

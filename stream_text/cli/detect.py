@@ -39,9 +39,13 @@ def detect(
     tracks: Annotated[
         Path | None, Option(metavar="FILE", help="Write a record for each track here (.jsonl), with its role.")
     ] = None,
+    explain: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Save a picture of every stage; in a video, where a line appears.")
+    ] = None,
     level: Annotated[Level | None, Option(help="What a box holds.  [default: line]")] = None,
     method: Annotated[
-        Method | None, Option(help="A named method runs alone on the whole frame.  [default: auto]")
+        Method | None,
+        Option(metavar="NAME", help="Run one method alone; `stream-text methods` lists them.  [default: auto]"),
     ] = None,
     gate: Annotated[
         Gate | None, Option(help="What decides if a frame is searched.  [default: map for auto, else none]")
@@ -54,6 +58,7 @@ def detect(
     row_format: Annotated[
         RowFormat | None, Option("--format", help="The format of the rows.  [default: by suffix, else jsonl]")
     ] = None,
+    reader: options.Reader = None,
     script: options.ScriptName = None,
     reader_model: options.ReaderModel = None,
     program: options.Program = None,
@@ -65,6 +70,11 @@ def detect(
     """Find, follow and read the text, with a result for every frame.
 
     Without -o, a terminal shows a summary and a pipe gets the rows.
+
+    \b
+    Examples:
+      stream-text detect samples/news.mp4 -o boxes.jsonl --overlay seen.mp4
+      stream-text detect samples/signs.jpg --method canny --explain stages
     """
     if output and not row_format and output.suffix.lower() not in ROW_FORMATS:
         raise SettingsError(f"{output}: -o takes a .jsonl or .csv file, or needs --format; pictures go to --overlay")
@@ -78,10 +88,10 @@ def detect(
     from stream_text.detection.job import DetectJob
 
     to_screen = str(output) in STANDARD_OUTPUT or not output
-    job = DetectJob(inputs, None if to_screen else output, row_format, overlay, tracks)
+    job = DetectJob(inputs, None if to_screen else output, row_format, overlay, tracks, explain)
     given = {"level": level, "method": method, "gate": gate, "every": every, "threads": threads, "models": models}
     pipeline = options.make_pipeline(
-        config, read=False if no_read else None, script=script, reader_model=reader_model, **given
+        config, read=False if no_read else None, reader=reader, script=script, reader_model=reader_model, **given
     )
     bar = Bar(job.sources, not quiet and not (to_screen and row_format and sys.stdout.isatty()))
 
@@ -121,5 +131,6 @@ def summarise(job: "DetectJob", bar: "Bar", has_read: bool, outcome: str) -> Non
     if tally.failures:
         console.print(f"[red]{tally.failures:,} of {counted(len(job.sources), 'input')} could not be read in full")
     overlays = tally.overlays if len(tally.overlays) < 2 else [counted(len(tally.overlays), "overlay")]
-    if written := [*tally.rows, *overlays]:
+    stages = [f"the stages of {counted(tally.explained, 'frame')}"] if tally.explained else []
+    if written := [*tally.rows, *overlays, *stages]:
         console.print(plain(f"Wrote {' and '.join(map(str, written))}"))

@@ -13,7 +13,8 @@ def train(
     data: Annotated[Path, Argument(metavar="DATA", help="The data folder; docs/models.md describes it.")],
     output: Annotated[Path, Option("-o", "--output", metavar="FOLDER", help="Where the models go.")] = Path("models"),
     only: Annotated[
-        list[str] | None, Option(metavar="gate|er|map", help="Fit only this model. May be repeated.")
+        list[str] | None,
+        Option(metavar="NAME", help="Fit only gate, er, glyphs, lbp, adaboost, lines or map. May be repeated."),
     ] = None,
     hold_out: Annotated[
         list[str] | None, Option(metavar="NAME", help="Leave this clip of no-text/ out. May be repeated.")
@@ -30,6 +31,10 @@ def train(
     """Fit the models on a data folder.
 
     A run that was stopped carries on where it was. Use the result with `detect --models`.
+
+    \b
+    Example:
+      stream-text train data -o models --only er --only lines
     """
     try:
         from stream_text.training import job

@@ -11,6 +11,7 @@ from stream_text.errors import InputError
 from stream_text.output.files import Claims
 from stream_text.output.overlay import Overlay, OverlayPlan
 from stream_text.output.rows import header, rows
+from stream_text.output.stage_pictures import StagePictures
 from stream_text.output.table import TextSink
 from stream_text.output.track_files import as_lines
 from stream_text.pipeline.engine import Event, Pipeline
@@ -30,6 +31,7 @@ class Tally:
     roles: Counter[str] = field(default_factory=Counter)
     unread: int = 0
     failures: int = 0
+    explained: int = 0
     rows: list[Path] = field(default_factory=list)
     overlays: list[Path] = field(default_factory=list)
 
@@ -44,6 +46,7 @@ class DetectJob:
         row_format: RowFormat | None,
         overlay: Path | None,
         tracks: Path | None = None,
+        explain: Path | None = None,
     ) -> None:
         """With a format and no file, the rows go to standard output; with neither, nowhere."""
         self.sources = find_sources(inputs)
@@ -56,6 +59,7 @@ class DetectJob:
         self._ended: list[Track] = []
         self._overlays = OverlayPlan(overlay, readable, claims) if overlay else None
         self._overlay: Overlay | None = None
+        self._stages = StagePictures(explain, claims) if explain else None
         self._media: Media | None = None
         self._earlier_footage = 0.0
 
@@ -69,6 +73,7 @@ class DetectJob:
                 closing(pipeline.events(self.sources, Selection(program, with_sound=bool(self._overlays))))
             ):
                 self._handle(event)
+                self._explain(event, pipeline)
                 watch(event)
             is_whole = True
 
@@ -96,6 +101,13 @@ class DetectJob:
                 tally.footage_seconds = self._earlier_footage + event.frame.time + 1 / self._media.rate
         elif self._overlay:
             self._overlay.write_sound(event)
+
+    def _explain(self, event: Event, pipeline: Pipeline) -> None:
+        if self._stages and isinstance(event, Media):
+            self._stages.start(event.source, pipeline.settings.method)
+        elif self._stages and isinstance(event, FrameResult) and self._stages.wants(event):
+            self._stages.write(event, pipeline.explain(event.frame))
+            self.tally.explained += 1
 
     def _close_overlay(self, is_whole: bool) -> None:
         overlay, self._overlay = self._overlay, None

@@ -25,7 +25,7 @@ from stream_text.types import Candidates, Frame
 
 LEAST_AREA, MOST_SLENDER = 50, 8
 MOST_CANDIDATES = 1500  # of one plane at one threshold
-MARGIN = 0.15  # of a component's height: the surroundings that its patch takes in
+MARGIN = 0.12  # of a component's height: the surroundings that its patch takes in
 DETAIL_GAIN = 3  # a detail subband seldom reaches a third of the range
 
 
@@ -45,15 +45,16 @@ class AdaboostDetector(SegmentingDetector):
             edges = edges[passes_table(edges, self._settings.least_height)]
             show("binary", binary.copy)
             show("edges that pass", edges.picture)
-            for layers, layer in zip(found, enclosed(grey, edges, self._settings.least_height, threshold), strict=True):
+            for layers, layer in zip(
+                found, enclosed(grey, edges, self._settings.least_height, threshold=threshold), strict=True
+            ):
                 layers.append(layer._replace(chosen=layer.chosen[:MOST_CANDIDATES]))
         return found
 
     def characters(self, layer: Layer) -> Characters:
-        chances = self._trees.probability(features(layer))
-        is_likely = chances >= self._settings.least_chance
-        layer = layer._replace(chosen=layer.chosen[is_likely])
-        return Characters.of(layer, shapes.measure(layer.regions, layer.chosen, layer.plane), chances[is_likely])
+        features, measured = described(layer)
+        found = Characters.of(layer, measured, self._trees.probability(features))
+        return found[found.scores >= self._settings.least_chance]
 
     def group(self, found: Characters) -> list[Line]:
         """Level rows; a block with no neighbour is dropped."""
@@ -64,7 +65,7 @@ class AdaboostDetector(SegmentingDetector):
 
     def candidates(self, frame: Frame) -> Candidates:
         dark, light = self.layers(self._scaled(frame.grey))
-        chances = np.concatenate([self._trees.probability(features(layer)) for layer in dark + light])
+        chances = np.concatenate([self._trees.probability(described(layer)[0]) for layer in dark + light])
         return replace(candidates_of(dark + light, frame.luma.shape), accepted=chances >= 0.5)
 
 
@@ -91,21 +92,22 @@ def passes_table(edges: Edges, least_height: int) -> Flags:
 
 
 def patch(plane: Pixels, box: Ints) -> Pixels:
-    """A square around the component, at a standard size and contrast."""
+    """The box and a rim around it, at a standard size and contrast."""
     left, top, right, bottom = box.tolist()
-    half = max(right - left, bottom - top) * (0.5 + MARGIN)
-    side = round(2 * half)
-    square = np.asarray(
-        cv2.getRectSubPix(plane, (side, side), ((left + right - 1) / 2, (top + bottom - 1) / 2)), np.uint8
+    rim = round(2 * MARGIN * (bottom - top))
+    cut = cv2.getRectSubPix(
+        plane, (right - left + rim, bottom - top + rim), ((left + right - 1) / 2, (top + bottom - 1) / 2)
     )
-    small = resized(square, PATCH, PATCH)
+    small = resized(np.asarray(cut, np.uint8), PATCH, PATCH)
     return np.asarray(cv2.normalize(small, small, 0, 255, cv2.NORM_MINMAX), np.uint8)
 
 
-def features(layer: Layer) -> Floats:
-    """The paper's 80, for each candidate."""
-    boxes, half = layer.regions.boxes[layer.chosen], PATCH // 2
-    strip = np.concatenate([np.empty((0, PATCH), np.uint8), *(patch(layer.plane, box) for box in boxes)])
+def described(layer: Layer) -> tuple[Floats, shapes.Shapes]:
+    """For each candidate the paper's 80 features, then ER's ten of its shape, which the standard size hides."""
+    plane, regions, chosen, _ = layer
+    strip = np.concatenate([np.empty((0, PATCH), np.uint8), *(patch(plane, box) for box in regions.boxes[chosen])])
     low = sum(strip[y::2, x::2].astype(np.float32) for y in (0, 1) for x in (0, 1)) / np.float32(4 * 255)
-    subbands = [low, *(DETAIL_GAIN * detail_subbands(strip))]
-    return np.hstack([subband_features(np.reshape(subband, (-1, half, half))) for subband in subbands])
+    subbands = np.concatenate([[low], DETAIL_GAIN * detail_subbands(strip)]).reshape(-1, PATCH // 2, PATCH // 2)
+    measured = shapes.measure(regions, chosen, plane)
+    outline = shapes.second_stage_features(regions, chosen, regions.features()[chosen], measured)
+    return np.hstack([*np.split(subband_features(subbands), 4), outline]), measured

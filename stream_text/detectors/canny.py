@@ -3,13 +3,13 @@
 from itertools import islice
 from pathlib import Path
 
-import numpy as np
+import cv2
 
 from stream_text import models
 from stream_text.detectors.components import Polarities, SegmentingDetector, boxes_in
 from stream_text.detectors.settings import CannySettings
-from stream_text.gating.lbp_map import confidence, shares_inside
-from stream_text.imaging.arrays import Flags, Pixels
+from stream_text.gating.lbp_map import confidence_at, confidence_maps
+from stream_text.imaging.arrays import Floats, Pixels
 from stream_text.imaging.scaling import shrinking
 from stream_text.imaging.stages import show
 from stream_text.learning.boosting import BoostedTrees
@@ -17,7 +17,6 @@ from stream_text.regions.characters import Layer
 from stream_text.regions.edges import Edges, canny, enclosed
 
 SMALLEST_LEVEL = 16
-LEAST_INSIDE = 0.8
 
 
 class CannyDetector(SegmentingDetector):
@@ -30,13 +29,15 @@ class CannyDetector(SegmentingDetector):
 
     def layers(self, grey: Pixels) -> Polarities:
         settings, found = self._settings, Polarities([], [])
-        interest = self._interest(grey)
         for level in islice(shrinking(grey, 2, SMALLEST_LEVEL), settings.pyramid_levels):
-            for layers, layer in zip(
-                found, enclosed(level, self._edges(level), settings.regions.smallest_side), strict=True
-            ):
-                layers.append(layer if interest is None else within(layer, grey, interest))
-        return found
+            dark, light = enclosed(level, self._edges(level), settings.regions.smallest_side, settings.threshold_shifts)
+            found.dark.append(dark)
+            found.light.append(light)
+        if not self._map:
+            return found
+        maps = confidence_maps(grey, self._map)
+        show("confidence map", lambda: cv2.resize(maps.sum(0), grey.shape[::-1]))
+        return Polarities(*([self._confident(layer, grey, maps) for layer in layers] for layers in found))
 
     def _edges(self, level: Pixels) -> Edges:
         settings = self._settings
@@ -49,16 +50,6 @@ class CannyDetector(SegmentingDetector):
             show("edges that score", edges.picture)
         return edges
 
-    def _interest(self, grey: Pixels) -> Flags | None:
-        if not self._map:
-            return None
-        heat = confidence(grey, self._map)
-        interest: Flags = heat >= self._settings.least_confidence * heat.mean()
-        show("confidence map", lambda: heat)
-        show("places of interest", lambda: interest)
-        return interest
-
-
-def within(layer: Layer, grey: Pixels, interest: Flags) -> Layer:
-    inside = shares_inside(boxes_in(layer, grey.shape), interest) > np.float32(LEAST_INSIDE)
-    return layer._replace(chosen=layer.chosen[inside])
+    def _confident(self, layer: Layer, grey: Pixels, maps: Floats) -> Layer:
+        confidence = confidence_at(boxes_in(layer, grey.shape), maps)
+        return layer._replace(chosen=layer.chosen[confidence >= self._settings.least_confidence])

@@ -8,19 +8,30 @@ from stream_text.detectors.wavelet import WaveletSettings
 from stream_text.grouping.lines import LineSettings
 from stream_text.regions.channels import Channel
 from stream_text.regions.characters import RegionSettings
+from stream_text.texture.segmentation import TextureSettings
 from stream_text.tuning import Count, Positive, Share, Tuning
 
 PyramidLevels = Annotated[int, Meta(ge=1, le=8)]
 Strictness = Annotated[float, Meta(gt=0, le=10)]
 
 
+class FourierTexture(TextureSettings, frozen=True):
+    least_coefficient: Share = 0.25
+
+
 class FourierSettings(WaveletSettings, frozen=True):
-    cutoff: Annotated[float, Meta(ge=0.001, le=0.5)] = 0.1
+    texture: FourierTexture = FourierTexture()
+    cutoff: Annotated[float, Meta(ge=0.001, le=0.5)] = 0.15
     """The width of the Gaussian band of low frequencies that is taken out, in cycles a pixel."""
 
 
+class SobelTexture(TextureSettings, frozen=True):
+    least_coefficient: Share = 0.25
+    """The thesis' 1, where the strongest edge is 4."""
+
+
 class SobelSettings(WaveletSettings, frozen=True):
-    pass
+    texture: SobelTexture = SobelTexture()
 
 
 class ClusterSettings(Tuning, frozen=True):
@@ -49,12 +60,11 @@ class ClusterSettings(Tuning, frozen=True):
 class NeuralSettings(Tuning, frozen=True):
     pixels: Annotated[float, Meta(gt=0, le=3840 * 2160)] = 640 * 480
     """A whole frame is scaled to this area."""
-    most_zoom: Annotated[float, Meta(ge=1, le=8)] = 2
     pixel_score: Share = 0.3
     """What a pixel of the probability map needs to be in a line's core."""
-    least_score: Share = 0.5
+    least_score: Share = 0.6
     """What a core needs on average."""
-    expansion: Annotated[float, Meta(gt=0, le=10)] = 1.6
+    expansion: Annotated[float, Meta(gt=0, le=10)] = 1.2
     """How far a core grows, in its area over its perimeter."""
 
 
@@ -69,7 +79,7 @@ class ComponentSettings(Tuning, frozen=True):
 
 class ErSettings(ComponentSettings, frozen=True):
     channels: Annotated[tuple[Channel, ...], Meta(min_length=1)] = ("intensity", "saturation")
-    pyramid_levels: PyramidLevels = 3
+    pyramid_levels: PyramidLevels = 2
     first_colour_level: Annotated[int, Meta(ge=0, le=7)] = 1
     """Where in the pyramid the channels after the first start. JPEG and video keep colour at half size."""
 
@@ -99,13 +109,17 @@ class FastextSettings(ComponentSettings, frozen=True):
 
 class CannySettings(ComponentSettings, frozen=True):
     pyramid_levels: PyramidLevels = 5
-    edge_strictness: Strictness = 1.0
+    edge_strictness: Strictness = 0.6
     """Canny's upper threshold, over Otsu's threshold of the gradient."""
+    threshold_shifts: Annotated[tuple[Annotated[float, Meta(ge=-1, le=1)], ...], Meta(min_length=1, max_length=8)] = (
+        -0.2,
+        0.3,
+    )
+    """Each moves an edge's threshold towards the ground, by a share of its contrast. The paper has one, of 0."""
     confidence_map: bool = True
-    least_confidence: Annotated[float, Meta(ge=0, le=100)] = 0.6
-    """Of the map's mean."""
-    edge_scores: bool = False
-    least_edge_score: Annotated[float, Meta(ge=0, le=100)] = 0.3
+    least_confidence: Share = 0.15
+    edge_scores: bool = True
+    least_edge_score: Annotated[float, Meta(ge=0, le=100)] = 0.2
     """Of the mean of Lu's score over a level's edges."""
 
 

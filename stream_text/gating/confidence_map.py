@@ -14,6 +14,8 @@ from stream_text.grouping.words import join_words
 from stream_text.imaging import quads
 from stream_text.imaging.arrays import Pixels
 from stream_text.imaging.scaling import fitted, placement, resized, sample
+from stream_text.imaging.stages import show
+from stream_text.learning.logistic import logistic
 from stream_text.learning.network import Network
 from stream_text.tuning import Positive, Share, Tuning
 from stream_text.types import Detection, Detections, Frame
@@ -88,7 +90,7 @@ class ConfidenceMap:
         for picture, lowest, highest in self._views(frame):
             factors = np.divide(frame.luma.shape, picture.shape, dtype=np.float32)[::-1]
             budget = max(picture.size, settings.pixels / 4)  # second looks may cost as much again
-            for line in sorted(self._look(picture), key=lambda line: -line.score):
+            for line in sorted(self._look(picture, is_shown=True), key=lambda line: -line.score):
                 if not lowest <= line.height <= highest:
                     continue
                 has_hint = True
@@ -175,8 +177,11 @@ class ConfidenceMap:
                 lines.append(second._replace(quad=quad, score=score))
         return lines, crop.size
 
-    def _look(self, grey: Pixels) -> list[Proposal]:
+    def _look(self, grey: Pixels, is_shown: bool = False) -> list[Proposal]:
         height, width = grey.shape
         padded = cv2.copyMakeBorder(grey, 0, -height % STRIDE, 0, -width % STRIDE, cv2.BORDER_REPLICATE)
         logits, log_heights = (planes[0, 0] for planes in self._network(padded.astype(np.float32)[None, None]))
-        return lines_in(logits[: (height + 1) // 2, : (width + 1) // 2], log_heights, self._settings.hint_score)
+        logits = logits[: (height + 1) // 2, : (width + 1) // 2]
+        if is_shown:
+            show("map", lambda: resized((255 * logistic(logits)).astype(np.uint8), width, height))
+        return lines_in(logits, log_heights, self._settings.hint_score)

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from stream_text import models
 from stream_text.gating.measures import EdgeThresholds, measure_blocks
 from stream_text.imaging.arrays import Floats, Pixels
 from stream_text.imaging.scaling import resized
+from stream_text.imaging.stages import show
 from stream_text.learning.boosting import BoostedTrees
 
 FAINT = EdgeThresholds(sobel=80, blurred_sobel=48, canny=200, difference_canny=40)
@@ -43,7 +45,14 @@ class GateModel(BoostedTrees):
 def thesis_gate(grey: Pixels) -> bool:
     """The rule as printed, on 16 blocks of a 256x256 frame (Nereu 5.5). Next to nothing passes its R3."""
     (measures,) = measure_blocks(resized(grey, 256, 256), (64, 64), [FAINT])
+    show("blocks that pass", lambda: shaded(grey, measures.printed_rule().reshape(4, 4).astype(np.float32)))
     return bool(measures.printed_rule().any())
+
+
+def shaded(grey: Pixels, chances: Floats) -> Pixels:
+    """The frame, with each block as bright as its chance of text."""
+    blocks = cv2.resize(chances, grey.shape[::-1], interpolation=cv2.INTER_NEAREST)
+    return np.asarray(grey * (0.2 + 0.8 * blocks), np.uint8)
 
 
 def block_features(grey: Pixels, layout: GateLayout) -> Floats:
@@ -79,4 +88,6 @@ class FittedGate:
         self._threshold = layout.caution * float(np.quantile(self._model.text_scores, 1 - keep))
 
     def __call__(self, grey: Pixels) -> bool:
-        return frame_score(self._model, block_features(grey, self._layout)) >= self._threshold
+        features = block_features(grey, self._layout)
+        show("four measures", lambda: shaded(grey, self._model.probability(features).reshape(ROWS, COLUMNS)))
+        return frame_score(self._model, features) >= self._threshold

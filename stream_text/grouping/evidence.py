@@ -107,5 +107,5 @@ def _regularity(marks: Ints, height: int) -> list[float]:
     tall = marks[marks[:, 3] - marks[:, 1] >= LEAST_GLYPH_HEIGHT * height]
     left, top, right, bottom = (tall[np.argsort(tall[:, 0])] if len(tall) else marks).T / height
     gaps = left[1:] - right[:-1] if len(left) > 1 else np.zeros(1)
-    table = np.array([top, bottom, right - left, bottom - top])
-    return [*table.std(1), *table[2:].mean(1), gaps.mean(), gaps.std()]
+    means, spreads = cv2.meanStdDev(np.dstack([top, bottom, right - left, bottom - top]))
+    return [*spreads[:, 0], *means[2:, 0], *(value[0, 0] for value in cv2.meanStdDev(gaps))]

@@ -78,10 +78,11 @@ def group_lines(outlines: Floats, tones: Floats, stroke_widths: Floats, settings
         _nearest_lines(fits, settings.widest_gap, distances, partners)
         # The closest pairs merge first. A line merges once a round, since its fit then changes.
         fresh, alive = np.ones((2, len(fits)), bool)
-        for index in np.argsort(distances, kind="stable")[: np.count_nonzero(distances < settings.merge_distance)]:
+        closest = np.argsort(distances, kind="stable")[: np.count_nonzero(distances < settings.merge_distance)]
+        for index in closest.tolist():
             partner = partners[index]
             if fresh[index] and fresh[partner]:
-                members[index] = np.union1d(members[index], members[partner])
+                members[index] = np.array(sorted({*members[index].tolist(), *members[partner].tolist()}), np.int32)
                 _fit_line(outlines, members[index], fits[index])
                 fresh[index] = fresh[partner] = alive[partner] = False
         if alive.all():

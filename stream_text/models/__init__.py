@@ -26,11 +26,15 @@ LBP_MAP = "lbp_map.npz"
 WENG_COMPONENTS = "weng_components.npz"
 
 
+def holds_any(folder: Path) -> bool:
+    return any(
+        (folder / shipped.name).is_file() for shipped in SHIPPED.iterdir() if shipped.suffix in (".npz", ".onnx")
+    )
+
+
 def find(name: str, folder: Path | None) -> Path:
     """The model in the user's folder if it is there, so that one model can be refitted alone."""
-    if folder is not None and not any(
-        (folder / n).is_file() for n in (GATE, QUICK_GATE, MAP, ER_FIRST_STAGE, ER_SECOND_STAGE)
-    ):
+    if folder is not None and not holds_any(folder):
         raise InputError(str(folder), "holds no models; `stream-text train` makes them")
     return folder / name if folder is not None and (folder / name).is_file() else SHIPPED / name
 

@@ -11,20 +11,23 @@ from time import monotonic
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from stream_text.choices import Color
-from stream_text.errors import InputError
+from stream_text.errors import InputError, SettingsError
 from stream_text.imaging.arrays import Pixels
 from stream_text.imaging.colour import to_grey, to_rgb
+from stream_text.imaging.stages import Stage
+from stream_text.pipeline.explaining import explained
 from stream_text.pipeline.holdback import HoldBack
 from stream_text.pipeline.levels import boxes_of
+from stream_text.pipeline.methods import models_folder
 from stream_text.pipeline.search import Search
 from stream_text.pipeline.settings import Settings
 from stream_text.pipeline.workers import map_in_order
 from stream_text.reading.polarity import is_light_on_dark
-from stream_text.reading.reader import THOROUGH, Read, Reader, View
+from stream_text.reading.reader import THOROUGH, LineReader, Read, Reader, View
 from stream_text.reading.readings import Reading, vote
 from stream_text.tracking.schedule import Beat, Schedule
 from stream_text.tracks import Track
-from stream_text.types import Detections, Frame, FrameResult
+from stream_text.types import Detections, Detector, Frame, FrameResult
 from stream_text.video.sources import Selection, Source, find_sources
 
 if TYPE_CHECKING:
@@ -45,10 +48,12 @@ class Pipeline:
     `Pipeline(method="er", level="word")` changes fields of `settings`, or of the defaults.
     """
 
-    def __init__(self, settings: Settings | None = None, **changes: Any) -> None:
+    def __init__(self, settings: Settings | None = None, *, detector: Detector | None = None, **changes: Any) -> None:
+        if detector is not None:  # only the map's low scores are hints, which wait for the reader's word
+            settings = (settings or Settings()).updated(map={"vetted_score": 0})
         self.settings = settings = (settings or Settings()).updated(**changes)
         self._threads = worker_count(settings)
-        self._search = Search(settings)
+        self._search = Search(settings, detector)
         self._reader = reader_for(settings) if settings.read else None
         self._readers = ThreadPoolExecutor(self._threads, "stream-text-read")
         self._pushed: tuple[Schedule, HoldBack, Frame, float] | None = None
@@ -128,6 +133,10 @@ class Pipeline:
         pushed, self._pushed = self._pushed, None
         return tuple(track for result in pushed[1].finish() for track in result.ended) if pushed else ()
 
+    def explain(self, frame: Frame) -> list[Stage]:
+        """A name and a picture for each stage of the frame's search."""
+        return explained(self._search, frame)
+
     def _schedule(self) -> Schedule:
         every = self.settings.every
         measure = self._search.shot_passes
@@ -204,11 +213,21 @@ def worker_count(settings: Settings) -> int:
     return settings.threads or min(available_cores(), MOST_DEFAULT_THREADS)
 
 
-def reader_for(settings: Settings) -> Reader:
+def reader_for(settings: Settings) -> LineReader:
+    if settings.reader == "glyph":
+        from stream_text.reading.glyph_reader import GlyphReader
+
+        if settings.reader_model or settings.script:
+            raise SettingsError(
+                "the glyph reader knows Latin letters only, and takes neither a script nor a reader model"
+            )
+        return GlyphReader(models_folder(settings))
     return Reader(settings.reader_model, settings.script)
 
 
-def detect(image: Pixels | Location, color: Color = "bgr", **changes: Any) -> Detections:
+def detect(
+    image: Pixels | Location, color: Color = "bgr", *, detector: Detector | None = None, **changes: Any
+) -> Detections:
     """The text in one picture: an array of uint8, or an image file. `changes` are fields of `Settings`."""
     if isinstance(image, str | os.PathLike):
         from stream_text.video.decoding import still_image
@@ -216,7 +235,9 @@ def detect(image: Pixels | Location, color: Color = "bgr", **changes: Any) -> De
         frame = still_image(Source(os.fspath(image)))
     else:
         frame = frame_of(image, color, is_still=True)
-    return _pipeline_with(Settings().updated(**changes))._still(frame).detections
+    settings = Settings().updated(**changes)
+    pipeline = _pipeline_with(settings) if detector is None else Pipeline(settings, detector=detector)
+    return pipeline._still(frame).detections
 
 
 _pipeline_with = lru_cache(maxsize=4)(Pipeline)

@@ -5,8 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from stream_text.choices import Method
+from stream_text.detectors.router import Router
+from stream_text.detectors.tracer import ErTracer
 from stream_text.detectors.wavelet import WaveletDetector
 from stream_text.pipeline.settings import Settings
+from stream_text.regions.characters import CharacterFinder
 from stream_text.types import Detector
 
 
@@ -19,6 +22,11 @@ class NamedMethod:
 
 def models_folder(settings: Settings) -> Path | None:
     return Path(settings.models) if settings.models else None
+
+
+def router_for(settings: Settings) -> Router:
+    tracer = ErTracer(CharacterFinder(settings.er.regions, models_folder(settings)))
+    return Router(settings.router, WaveletDetector(settings.wavelet), tracer)
 
 
 def _wavelet(settings: Settings) -> Detector:
@@ -46,7 +54,7 @@ def _cluster(settings: Settings) -> Detector:
 def _neural(settings: Settings) -> Detector:
     from stream_text.detectors.neural import NeuralDetector
 
-    return NeuralDetector(settings.neural)
+    return NeuralDetector(settings.neural, router_for(settings))
 
 
 def _er(settings: Settings) -> Detector:

@@ -1,6 +1,7 @@
 """Connected Canny edges, and what lies inside and outside each (Silva 3.2 and 3.4.1)."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -16,9 +17,8 @@ BLUR_OF_DIAGONAL, NARROWEST_BLUR, WIDEST_BLUR = 0.005, 3, 15
 GRADIENT_UNIT = 4  # Sobel's response to a step of one grey level
 LU_BASE = 20
 SAMPLES, POINTS_PER_GLYPH = 6, 16
-THRESHOLD_SHARES = (-0.15, 0.25)
-LEAST_FILL = 0.5
-MOST_SPILL = 1.5  # how much longer than its edge a region may be; an edge with a break covers only part of a glyph
+LEAST_FILL = 0.5  # of its edge's shorter side: what a region's longer side must reach
+MOST_SPILL = 2.5  # how much longer than its edge a region may be; an edge with a break covers only part of a glyph
 
 
 def canny(grey: Pixels, strictness: float) -> tuple[Flags, Pixels]:
@@ -71,8 +71,13 @@ class Edges:
         return scores
 
 
-def enclosed(grey: Pixels, edges: Edges, smallest_side: int, threshold: int | None = None) -> tuple[Layer, Layer]:
-    """The dark regions within the edges, and the light. Unless given, each edge's samples set its threshold."""
+def enclosed(
+    grey: Pixels, edges: Edges, smallest_side: int, shifts: Sequence[float] = (0,), threshold: int | None = None
+) -> tuple[Layer, Layer]:
+    """The dark regions within the edges, and the light.
+
+    Unless given, an edge's threshold is the mean of its samples. Each shift moves it towards the ground, in contrasts.
+    """
     inner, inside, outside = edges.samples(grey)
     owners, points = _grid(edges.boxes)
     owners, points = (
@@ -80,11 +85,10 @@ def enclosed(grey: Pixels, edges: Edges, smallest_side: int, threshold: int | No
         np.vstack([inner.reshape(-1, 2), points]),
     )
     shortest, longest = np.maximum(LEAST_FILL * edges.sizes.min(1), smallest_side), MOST_SPILL * edges.sizes.max(1)
-    shares = THRESHOLD_SHARES if threshold is None else (0,)
 
     def layer(plane: Pixels, chosen: Flags, levels: Floats, contrasts: Floats) -> Layer:
         own, at = owners[chosen[owners]], points[chosen[owners]]
-        seeds = [seeds_of(at, (levels + share * contrasts)[own], shortest[own], longest[own]) for share in shares]
+        seeds = [seeds_of(at, (levels + shift * contrasts)[own], shortest[own], longest[own]) for shift in shifts]
         return Layer.of_all(plane, flooded(plane, np.concatenate(seeds)))
 
     middles = (inside + outside) / 2 if threshold is None else np.full_like(inside, threshold)

@@ -42,7 +42,8 @@ def flooded(plane: Pixels, seeds: Ints) -> Regions:
     A region that grows too long has leaked into the background, and is left out.
     """
     seeds = seeds[np.argsort(seeds[:, 2], kind="stable")]
-    padded = np.pad(plane, 1, constant_values=255)
+    padded = np.full((plane.shape[0] + 2, plane.shape[1] + 2), 255, np.uint8)
+    padded[1:-1, 1:-1] = plane
     nodes, places = np.empty((len(seeds), COLUMNS), np.int32), np.empty((len(seeds), 2), np.int32)
     ranks = np.empty(MOST_KEPT * padded.size, np.int32)
     scratch = np.zeros(padded.size, np.int32), np.empty((padded.size, 3), np.int32)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from stream_text.imaging.arrays import Floats, Ints, Pixels
-from stream_text.imaging.kernel import kernel
+from stream_text.imaging.kernel import kernel, unsigned
 from stream_text.regions.tree import AREA, BOTTOM, FIRST, LEFT, PERIMETER, RIGHT, TOP, Regions
 
 DIRECTIONS = 16
@@ -69,13 +69,13 @@ def _measure(
         first, area = nodes[index, FIRST], nodes[index, AREA]
         left, top, right, bottom = nodes[index, LEFT], nodes[index, TOP], nodes[index, RIGHT], nodes[index, BOTTOM]
         origin, stride = places[index, 0], places[index, 1]
-        tone, start = 0, -1
+        tone, start = 0, int(left)
         for y in range(top, bottom):
             for x in range(left, right):
-                if first <= ranks[origin + y * stride + x] < first + area:
-                    tone += channel[y, x]
-                    if start < 0:
-                        start = x
+                rank = ranks[unsigned(origin + y * stride + x)]
+                tone += channel[unsigned(y), unsigned(x)] * ((rank >= first) & (rank < first + area))
+        while not first <= ranks[origin + top * stride + start] < first + area:
+            start += 1
 
         # Walk the cracks between pixels clockwise, with the region on the right hand.
         x, y, dx, dy = start, int(top), 1, 0
@@ -104,15 +104,11 @@ def _measure(
         values[4, index] = outside / max(cracks, 1)
         values[5, index] = (outside - inside) / max(cracks, 1)
         for direction in range(DIRECTIONS):
-            farthest = -np.inf
+            cos, sin, farthest, best = COMPASS[direction, 0], COMPASS[direction, 1], -np.inf, 0
             for corner in range(count):
-                reach = corners[corner, 0] * COMPASS[direction, 0] + corners[corner, 1] * COMPASS[direction, 1]
-                if reach > farthest:
-                    farthest = reach
-                    outlines[index, direction, 0], outlines[index, direction, 1] = (
-                        corners[corner, 0],
-                        corners[corner, 1],
-                    )
+                reach = corners[corner, 0] * cos + corners[corner, 1] * sin
+                farthest, best = max(farthest, reach), corner if reach > farthest else best
+            outlines[index, direction, 0], outlines[index, direction, 1] = corners[best, 0], corners[best, 1]
 
 
 @kernel

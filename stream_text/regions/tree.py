@@ -8,15 +8,15 @@ afford a count of crossings for every row, and because it visits a region's pixe
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from stream_text.imaging.arrays import Flags, Floats, Ints, Pixels
-from stream_text.imaging.kernel import kernel
+from stream_text.imaging.kernel import kernel, unsigned
 
 # The columns of `Regions.nodes`. RIGHT and BOTTOM are exclusive.
 LEVEL, FIRST, AREA, LEFT, TOP, RIGHT, BOTTOM, PERIMETER, EULER, CROSSINGS, PARENT = range(11)
 COLUMNS = 11
-UNSEEN, WAITING = -2, -1
-NO_LEVEL = 256
+NO_LEVEL, SEEN = 256, 257
 
 
 @dataclass(frozen=True)
@@ -59,20 +59,19 @@ class ComponentTree(Regions):
 def component_tree(levels: Pixels, smallest_side: int = 1) -> ComponentTree:
     """The dark regions of `levels` whose box has a side of at least `smallest_side`."""
     height, width = levels.shape
-    padded = np.zeros((height + 2, width + 2), np.uint8)
-    padded[1:-1, 1:-1] = levels
-    ranks = np.full(padded.shape, WAITING, np.int32)
-    ranks[1:-1, 1:-1] = UNSEEN
+    unseen = np.full((height + 2, width + 2), SEEN, np.uint16)
+    unseen[1:-1, 1:-1] = levels
+    ranks = np.full(unseen.shape, -1, np.int32)
     nodes = np.empty((levels.size, COLUMNS), np.int32)
     scratch = np.zeros((NO_LEVEL + 2, COLUMNS), np.int32), np.zeros((NO_LEVEL + 2, height), np.int32)
-    queues = np.zeros(NO_LEVEL + 1, np.int32), np.empty(padded.size, np.int32)
-    count = _flood(padded.ravel(), width + 2, smallest_side, ranks.ravel(), nodes, *scratch, *queues)
+    queues = np.zeros(SEEN + 1, np.int32), np.empty(unseen.size, np.int32)
+    count = _flood(unseen.ravel(), width + 2, smallest_side, ranks.ravel(), nodes, *scratch, *queues)
     return ComponentTree(nodes[:count], ranks, np.broadcast_to(np.array([width + 3, width + 2], np.int32), (count, 2)))
 
 
 @kernel
 def _flood(
-    levels: Pixels,
+    unseen: NDArray[np.uint16],
     stride: int,
     smallest_side: int,
     ranks: Ints,
@@ -82,46 +81,63 @@ def _flood(
     heads: Ints,
     links: Ints,
 ) -> int:
-    """`regions` is the stack of open regions, `rows` their crossings; `heads` and `links` list the shore by level."""
-    pixel, taken, count, depth = stride + 1, 0, 0, 0
-    ranks[pixel] = WAITING
+    """`regions` is the stack of open regions, `rows` their crossings; `heads` and `links` list the shore by level.
+
+    `unseen` holds a pixel's level until the flood reaches it, and then SEEN.
+    """
+    pixel, taken, count, depth, per_row = stride + 1, 0, 0, 0, 1 / stride
+    level, unseen[pixel] = np.int64(unseen[pixel]), SEEN
     regions[0, LEVEL] = NO_LEVEL
     heads[NO_LEVEL] = 1
     while True:
-        level = np.int64(levels[pixel])
         if level < regions[depth, LEVEL]:
             depth += 1
             regions[depth, LEVEL], regions[depth, FIRST] = level, taken
             regions[depth, AREA] = regions[depth, PERIMETER] = regions[depth, EULER] = 0
-            regions[depth, LEFT] = regions[depth, TOP] = len(levels)
+            regions[depth, LEFT] = regions[depth, TOP] = len(unseen)
             regions[depth, RIGHT] = regions[depth, BOTTOM] = 0
 
-        lower = 0
-        for neighbour in (pixel + 1, pixel + stride, pixel - 1, pixel - stride):
-            if ranks[neighbour] == UNSEEN:
-                ranks[neighbour] = WAITING
-                if levels[neighbour] < level:
+        lower, found, region = 0, level, unsigned(depth)
+        while True:
+            for neighbour in (pixel + 1, pixel + stride, pixel - 1, pixel - stride):
+                found, unseen[unsigned(neighbour)] = np.int64(unseen[unsigned(neighbour)]), SEEN
+                if found < level:
                     lower = neighbour
                     break
-                links[neighbour], heads[levels[neighbour]] = heads[levels[neighbour]], neighbour
+                # A pixel that was seen goes on a list that nobody reads. A branch here would be mispredicted.
+                links[unsigned(neighbour * (found != SEEN))], heads[unsigned(found)] = heads[unsigned(found)], neighbour
+            if lower:
+                break
+
+            ranks[unsigned(pixel)] = taken
+            taken += 1
+            above, below = pixel - stride, pixel + stride
+            west, east = np.int64(ranks[unsigned(pixel - 1)] >= 0), np.int64(ranks[unsigned(pixel + 1)] >= 0)
+            north, south = np.int64(ranks[unsigned(above)] >= 0), np.int64(ranks[unsigned(below)] >= 0)
+            filled = north * (west * (ranks[unsigned(above - 1)] >= 0) + east * (ranks[unsigned(above + 1)] >= 0))
+            filled += south * (west * (ranks[unsigned(below - 1)] >= 0) + east * (ranks[unsigned(below + 1)] >= 0))
+            y = int((above + 0.5) * per_row)  # faster than dividing
+            x = above - y * stride - 1
+            regions[region, AREA] += 1
+            regions[region, PERIMETER] += 4 - 2 * (west + east + north + south)
+            regions[region, EULER] += 1 - (west + east + north + south) + filled
+            regions[region, LEFT], regions[region, RIGHT] = (
+                min(regions[region, LEFT], x),
+                max(regions[region, RIGHT], x + 1),
+            )
+            regions[region, TOP], regions[region, BOTTOM] = (
+                min(regions[region, TOP], y),
+                max(regions[region, BOTTOM], y + 1),
+            )
+            rows[region, unsigned(y)] += 2 - 2 * (west + east)
+            pixel = int(heads[unsigned(level)])
+            if not pixel:
+                break
+            heads[unsigned(level)] = links[unsigned(pixel)]
         if lower:  # water runs down first; this pixel waits on the shore
             links[pixel], heads[level] = heads[level], pixel
-            pixel = lower
+            pixel, level = lower, found
             continue
-
-        ranks[pixel] = taken
-        taken += 1
-        west, east = np.int64(ranks[pixel - 1] >= 0), np.int64(ranks[pixel + 1] >= 0)
-        north, south = np.int64(ranks[pixel - stride] >= 0), np.int64(ranks[pixel + stride] >= 0)
-        filled = north * (west * (ranks[pixel - stride - 1] >= 0) + east * (ranks[pixel - stride + 1] >= 0))
-        filled += south * (west * (ranks[pixel + stride - 1] >= 0) + east * (ranks[pixel + stride + 1] >= 0))
-        y, x = pixel // stride - 1, pixel % stride - 1
-        regions[depth, AREA] += 1
-        regions[depth, PERIMETER] += 4 - 2 * (west + east + north + south)
-        regions[depth, EULER] += 1 - (west + east + north + south) + filled
-        regions[depth, LEFT], regions[depth, RIGHT] = min(regions[depth, LEFT], x), max(regions[depth, RIGHT], x + 1)
-        regions[depth, TOP], regions[depth, BOTTOM] = min(regions[depth, TOP], y), max(regions[depth, BOTTOM], y + 1)
-        rows[depth, y] += 2 - 2 * (west + east)
 
         while not heads[level]:
             level += 1

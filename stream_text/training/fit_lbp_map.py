@@ -11,7 +11,7 @@ from stream_text.training import export
 from stream_text.training.scenes import Advance, SceneMaker
 
 SCENE_SIZE = (640, 480)
-LINE_HEIGHTS = (7, 56)  # in a level's pixels: what a window can tell from other texture
+LINE_HEIGHTS = (7, 44)  # in a level's pixels: what a window can tell from other texture
 LEAST_TEXT_SHARE = 0.3
 TEXT_WINDOWS, OTHER_WINDOWS = 12, 12  # from each level
 
@@ -42,4 +42,4 @@ def fit(scenes: SceneMaker, seed: int, count: int, advance: Advance) -> BoostedT
                 samples.append(histograms.reshape(-1, histograms.shape[2])[rng.permutation(chosen)[:most]])
                 labels.append(np.full(len(samples[-1]), label))
         advance(done + 1)
-    return export.gentle_adaboost(np.concatenate(samples), np.concatenate(labels), trees=100, depth=3, seed=seed)
+    return export.gentle_adaboost(np.concatenate(samples), np.concatenate(labels), trees=100, depth=4, seed=seed)

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from stream_text.choices import Method
 from stream_text.detectors.components import ComponentDetector
 from stream_text.imaging import quads
 from stream_text.imaging.arrays import Flags, Floats
@@ -14,6 +15,7 @@ from stream_text.training import export
 from stream_text.training.scenes import Advance, SceneMaker
 from stream_text.training.synthetic import Scene
 
+METHODS: tuple[Method, ...] = ("er", "mser", "edge-mser", "fastext", "canny", "adaboost")
 SCENE_SIZE = (640, 480)
 MOST_FALSE_LINES = 25  # of one scene, or foliage would outweigh all else
 

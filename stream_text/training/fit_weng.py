@@ -30,7 +30,7 @@ def labelled(detector: adaboost.AdaboostDetector, scene: Scene, rng: np.random.G
         left, top, right, bottom = layer.regions.boxes[layer.chosen].T
         known = layer.chosen[~unknown[(top + bottom) // 2, (left + right) // 2]]
         some = layer._replace(chosen=rng.permutation(known)[:SAMPLES_PER_LAYER])
-        parts.append((adaboost.features(some), best_overlaps(some.regions.boxes[some.chosen], glyphs) >= SAME_BOX))
+        parts.append((adaboost.described(some)[0], best_overlaps(some.regions.boxes[some.chosen], glyphs) >= SAME_BOX))
     return parts
 
 
@@ -49,5 +49,5 @@ def fit(
     scenes: SceneMaker, detector: adaboost.AdaboostDetector, seed: int, count: int, advance: Advance
 ) -> BoostedTrees:
     return export.boosted_trees(
-        *samples(scenes, detector, seed, count, advance), trees=300, depth=5, seed=seed, rate=0.2
+        *samples(scenes, detector, seed, count, advance), trees=200, depth=6, seed=seed, rate=0.15
     )

@@ -75,13 +75,17 @@ class Typesetter:
         if LATIN not in self._families:
             raise InputError(", ".join(map(str, folders)), "no font with Latin letters; name a folder with --fonts")
 
+    def font(self, script: Script, rng: np.random.Generator) -> Path:
+        """Every family is as likely as another, however many faces it has."""
+        families = list(self._families[script].values())
+        family = families[rng.integers(len(families))]
+        return family[int(rng.integers(len(family)))]
+
     def sprite(self, rng: np.random.Generator) -> Sprite:
         scripts = [script for script in SCRIPTS if script in self._families]
         shares = np.array([script.share for script in scripts])
         script = scripts[rng.choice(len(scripts), p=shares / shares.sum())]
-        families = list(self._families[script].values())
-        family = families[rng.integers(len(families))]
-        font = load_font(family[rng.integers(len(family))])
+        font = load_font(self.font(script, rng))
         text = made_up_line(script, rng)
         is_column = script.square and len(text) > 1 and rng.random() < 0.15
         tracking = rng.uniform(0.05, 0.45) if (script.square or script is LATIN) and rng.random() < 0.12 else 0.0
