@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from stream_text.captioning.call import captions
     from stream_text.captioning.choosing import Captions
     from stream_text.captioning.cues import Cue
+    from stream_text.evaluation.call import evaluate
     from stream_text.output.drawing import draw
     from stream_text.pipeline.engine import Pipeline, detect
     from stream_text.pipeline.settings import Settings
@@ -36,6 +37,7 @@ __all__ = [
     "captions",
     "detect",
     "draw",
+    "evaluate",
 ]
 
 # Loaded on first use: numba, OpenCV and ONNX Runtime take a second, which `--help` should not pay.
@@ -45,6 +47,7 @@ _HOMES = {
     "captions": "captioning.call",
     "Captions": "captioning.choosing",
     "Cue": "captioning.cues",
+    "evaluate": "evaluation.call",
     "draw": "output.drawing",
     "Pipeline": "pipeline.engine",
     "detect": "pipeline.engine",

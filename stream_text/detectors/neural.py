@@ -42,7 +42,9 @@ class NeuralDetector:
         lines = [
             Detection(as_line(q), score, self.route) for q, score in zip(quads.as_quads(boxes), scores, strict=True)
         ]
-        return Detections.of((self._router.refine(frame, line) or line)._replace(route=self.route) for line in lines)
+        traced = [(self._router.refine(frame, line) or line)._replace(route=self.route) for line in lines]
+        # In a soft picture with no text, the network often marks all of it.
+        return Detections.of(line for line in traced if line.strokes or quads.area(line.quad) < frame.luma.size / 2)
 
 
 def as_line(quad: Floats) -> Floats:

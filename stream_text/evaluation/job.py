@@ -28,7 +28,7 @@ from stream_text.pipeline.search import Search
 from stream_text.pipeline.settings import Settings
 from stream_text.pipeline.workers import map_in_order
 from stream_text.reading.readings import Reading
-from stream_text.types import Frame, Segmenter
+from stream_text.types import Detector, Frame, Segmenter
 from stream_text.video.sources import Source
 
 FIGURES: dict[str, Callable[[Counts], Figures]] = {
@@ -88,10 +88,12 @@ class EvaluateJob:
         self, truth: Path, protocol: Protocol | None = None, split: Split | None = None, every: int = 1
     ) -> None:
         """Unless it is named, the protocol is the set's own. `every` takes one picture in so many."""
-        of_characters = (datasets.CHARACTER_FILES, "chars.jsonl")
-        labels = datasets.read_labels(
-            truth, *(of_characters if protocol == "chars" else (datasets.WORD_FILES, "truth.jsonl"))
-        )
+        if protocol and protocol not in FIGURES:
+            raise SettingsError(f"the protocol is one of {', '.join(FIGURES)}, not {protocol!r}")
+        if protocol == "chars":
+            labels = datasets.read_labels(truth, datasets.CHARACTER_FILES, "chars.jsonl")
+        else:
+            labels = datasets.read_labels(truth, datasets.WORD_FILES, "truth.jsonl")
         self.protocol: Protocol = protocol or ("iou" if labels.is_rotated else "deteval")
         self.rows = [row for row in labels.rows if split in (None, row.split)][::every]
         self.inputs = list(labels.files)
@@ -137,23 +139,30 @@ class EvaluateJob:
         return paths
 
     def of_method(
-        self, settings: Settings, paths: dict[str, Path] | None = None, advance: Callable[[], object] = lambda: None
+        self,
+        settings: Settings,
+        paths: dict[str, Path] | None = None,
+        advance: Callable[[], object] = lambda: None,
+        detector: Detector | None = None,
     ) -> Evaluation:
         """Each picture is searched afresh: nothing is tracked, and no reader vets the boxes."""
         settings = settings.updated(read=self.protocol == "read")
-        make = {"chars": self._candidate_scorer, "read": self._reading_scorer}.get(self.protocol, self._box_scorer)
-        score, threads, pictures = make(settings), worker_count(settings), []
+        if self.protocol == "read":
+            score = self._reading_scorer(settings)
+        else:
+            score = (self._candidate_scorer if self.protocol == "chars" else self._box_scorer)(settings, detector)
+        threads, pictures = worker_count(settings), []
         frames = datasets.labelled_frames(self.rows, paths or self.find_pictures())
-        with closing(
-            map_in_order(lambda item: score(*item), frames, threads, 2 * threads, lambda _: 1, bool)
-        ) as scored:
+        scored = map_in_order(lambda item: score(*item), frames, threads, 2 * threads, lambda _: 1, lambda _: True)
+        with closing(scored):
             for picture in scored:
                 pictures.append(picture)
                 advance()
-        return Evaluation(self.protocol, pictures, self._given | {"settings": msgspec.to_builtins(settings)})
+        own = {"detector": type(detector).__name__} if detector else {}
+        return Evaluation(self.protocol, pictures, self._given | own | {"settings": msgspec.to_builtins(settings)})
 
-    def _box_scorer(self, settings: Settings) -> Callable[[TruthRow, Frame], Scored]:
-        search, protocol = Search(settings), BOX_PROTOCOLS[self.protocol]
+    def _box_scorer(self, settings: Settings, detector: Detector | None) -> Callable[[TruthRow, Frame], Scored]:
+        search, protocol = Search(settings, detector), BOX_PROTOCOLS[self.protocol]
 
         def score(row: TruthRow, frame: Frame) -> Scored:
             started = time.thread_time()
@@ -167,12 +176,13 @@ class EvaluateJob:
 
         return score
 
-    def _candidate_scorer(self, settings: Settings) -> Callable[[TruthRow, Frame], Scored]:
+    def _candidate_scorer(self, settings: Settings, detector: Detector | None) -> Callable[[TruthRow, Frame], Scored]:
         from stream_text.video.decoding import still_image
 
-        method = METHODS[settings.method].build(settings) if settings.method in METHODS else None
+        method = detector or (METHODS[settings.method].build(settings) if settings.method in METHODS else None)
         if not isinstance(method, Segmenter):
-            raise SettingsError(f"{settings.method} shows no character candidates; try --method canny")
+            name = type(detector).__name__ if detector else settings.method
+            raise SettingsError(f"{name} shows no character candidates; try the method canny")
 
         def score(row: TruthRow, frame: Frame) -> Scored:
             path = datasets.locate_mask(row.source, self._folder)

@@ -29,7 +29,7 @@ def in_rows(boxes: Ints, colours: Floats, rules: Rules) -> Ints:
 
 def in_characters(boxes: Ints, colours: Floats, rules: Rules) -> Ints:
     """Condition 3.3: a label for each box, the same for the parts of one character."""
-    reach = (boxes[:, 2:] - boxes[:, :2]).max(1, initial=0) // 4 + 1
+    reach = (boxes[:, 2:] - boxes[:, :2]).max(1, initial=0) // 3 + 1
     return _clustered(boxes, boxes + reach[:, None] * np.array([-1, -1, 1, 1], np.int32), colours, rules, True)
 
 
@@ -49,7 +49,7 @@ def words_of(row: Ints) -> tuple[Ints, Ints]:
     row = row[np.argsort(row[:, 0], kind="stable")]
     gaps = np.maximum(row[1:, 0] - np.maximum.accumulate(row[:-1, 2]), 0)
     starts = np.concatenate([[True], gaps > gaps.mean() + 2 * gaps.std()]) if len(gaps) else np.ones(1, bool)
-    characters = np.maximum((row[:, 2] - row[:, 0]) // (row[:, 3] - row[:, 1]), 1)
+    characters = np.maximum(np.round((row[:, 2] - row[:, 0]) / (row[:, 3] - row[:, 1])), 1).astype(np.int32)
     return joined(row, starts), np.add.reduceat(characters, np.flatnonzero(starts))
 
 

@@ -21,7 +21,7 @@ from stream_text.reading.readings import Glyph, Reading
 
 RIM = 4
 """Rows above and below the line, through which the background joins the picture's edge."""
-WORD_SPACE = 0.13
+WORD_SPACE = 0.135
 """Font sizes: how much wider than the line's usual gap a space is."""
 GOOD_ENOUGH = 0.96
 
@@ -85,5 +85,5 @@ def spaces(boxes: Ints, metrics: Floats) -> list[bool]:
     """Whether a space comes before each character. The room that a font leaves beside "1" or "." is not one."""
     size = (boxes[:, 3] - boxes[:, 1]).sum() / (metrics[:, BOTTOM] - metrics[:, TOP]).sum()
     gaps = (boxes[1:, 0] - boxes[:-1, 2]) / size - metrics[1:, BEFORE] - metrics[:-1, AFTER]
-    usual = np.percentile(gaps, 45) if len(gaps) > 2 else 0
-    return [False, *(gaps > usual + WORD_SPACE + 0.5 * max(usual, 0)).tolist()]
+    usual = np.percentile(gaps, 35) if len(gaps) > 2 else 0
+    return [False, *(gaps > usual + WORD_SPACE + 0.3 * max(usual, 0)).tolist()]

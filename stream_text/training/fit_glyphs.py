@@ -126,7 +126,7 @@ def worn(page: Pixels, height: int, rng: np.random.Generator) -> Pixels:
 
 
 def characters_under(pieces: Pieces, owners: Pixels, quad: Floats) -> Pixels:
-    """The owner on the page of each pixel of the cut line. Blur spreads a character's ink, so its claim is spread too."""
+    """The character that each pixel of the cut line came from. Blur spreads its ink, so its claim is spread too."""
     spread = np.where(owners > 0, owners, cv2.dilate(owners, np.ones((5, 5), np.uint8)))
     spread = np.where(spread > 0, spread, cv2.dilate(spread, np.ones((7, 7), np.uint8)))
     (left, top), _, (right, bottom), _ = quad
