@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from stream_text import __version__
 from stream_text.choices import Gate, Level, Method, Protocol, Split
 from stream_text.cli import options
 from stream_text.errors import SettingsError
@@ -88,7 +89,7 @@ def evaluate(
     if (left_out := evaluation.given.get("left_out")) and not quiet:
         console.print(f"[yellow]{left_out:,} of {len(job.rows):,} pictures have no saved result, and count as empty.")
     if file:
-        written = file.write(json.dumps(evaluation.record()) + "\n", is_whole=True)
+        written = file.write(json.dumps({"version": __version__, **evaluation.record()}) + "\n", is_whole=True)
         if not quiet:
             console.print(plain(f"Wrote {written}"))
     TextSink(None).write(

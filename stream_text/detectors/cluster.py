@@ -17,7 +17,8 @@ from stream_text.types import Detection, Detections, Frame
 
 LINE_HEIGHT = 28
 SMALLEST_PART = 4
-MOST_ROWS = 400
+FEWEST_STROKES = 7  # of a line such as 三二三, in which no mark is as tall as a glyph
+MOST_ROWS = 400  # the longest; it bounds the time that noise takes
 INK, GROUND = np.s_[:, :3], np.s_[:, 3:]
 
 
@@ -39,21 +40,15 @@ class ClusterDetector:
         rows, colours, _ = merged(boxes, colours, labels)
         show("second pass", lambda: outlined(rgb, quads.from_boxes(rows[np.bincount(labels) > 1])))
 
-        sizes = rows[:, 2:] - rows[:, :2]
-        likely = np.flatnonzero(
-            (sizes[:, 1] >= settings.least_height) & (sizes[:, 0] >= settings.least_ratio * sizes[:, 1])
-        )
-        words = {row: found for row in likely[:MOST_ROWS] if len(found := self._words(boxes[labels == row]))}
+        widths, heights = (rows[:, 2:] - rows[:, :2]).T
+        likely = np.flatnonzero((heights >= settings.least_height) & (widths >= settings.least_ratio * heights))
+        words = {row: self._words(boxes[labels == row]) for row in likely[np.argsort(-widths[likely])][:MOST_ROWS]}
         show("words", lambda: outlined(rgb, quads.from_boxes([word for row in words.values() for word in row])))
 
-        lines = []
-        is_dark = colours[INK].sum(1) < colours[GROUND].sum(1)
+        is_dark, lines = colours[INK].sum(1) < colours[GROUND].sum(1), []
         for polarity in True, False:
-            pieces = quads.from_boxes(rows[[row for row in words if is_dark[row] == polarity]])
-            pieces = [piece for piece in pieces if self._line(frame.grey, piece * factors, polarity)]
-            lines += filter(
-                None, (self._line(frame.grey, quad * factors, polarity) for quad in join_words(quads.as_quads(pieces)))
-            )
+            chosen = [row for row in words if len(words[row]) and is_dark[row] == polarity]
+            lines += self._lines(frame.grey, quads.from_boxes(rows[chosen]) * factors, polarity)
         found = Detections.of(lines)
         return found[quads.without_overlaps(found.quads, quads.widths(found.quads) * found.scores, most=0.5)]
 
@@ -78,7 +73,13 @@ class ClusterDetector:
         words, counts = words_of(characters)
         widths, heights = (words[:, 2:] - words[:, :2]).T
         is_shaped = (settings.least_ratio * heights <= widths) & (widths <= settings.most_ratio * heights)
-        return words[is_shaped & (heights >= settings.least_height) & (counts >= settings.least_characters)]
+        kept: Ints = words[is_shaped & (heights >= settings.least_height) & (counts >= settings.least_characters)]
+        return kept
+
+    def _lines(self, grey: Pixels, rows: Floats, is_dark: bool) -> list[Detection]:
+        """One missed character breaks a row, so those that hold up are joined."""
+        pieces = quads.as_quads([row for row in rows if self._line(grey, row, is_dark)])
+        return [line for quad in join_words(pieces) if (line := self._line(grey, quad, is_dark))]
 
     def _line(self, grey: Pixels, quad: Floats, is_dark: bool) -> Detection | None:
         """The paper ends with boxes. Tracking needs strokes, and a box that has none is no text."""
@@ -88,6 +89,10 @@ class ClusterDetector:
         if separation < settings.least_separation:
             return None
         ink = ink_in_line(crop, (crop.grey <= threshold) == is_dark)
-        if not ink or ink.glyph_count < 2 or ink.coverage < settings.least_coverage:
+        if (
+            not ink
+            or ink.coverage < settings.least_coverage
+            or (ink.glyph_count < 2 and len(ink.marks) < FEWEST_STROKES)
+        ):
             return None
         return Detection(ink.quad(ink.box), ink.coverage, self.route, ink.strokes)

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from stream_text import __version__
 from stream_text.choices import Protocol, Split
 from stream_text.errors import InputError, SettingsError
 from stream_text.evaluation import datasets
@@ -75,7 +74,7 @@ class Evaluation:
             for row, counts, boxes, _ in self.pictures
         ]
         totals = {"summary": self.summary(), "counts": self.counts}
-        return {"version": __version__, **self.given, **totals, "pictures": pictures}
+        return {**self.given, **totals, "pictures": pictures}
 
     def _figures(self, counts: Counts) -> Figures:
         return {name: round(figure, 4) for name, figure in FIGURES[self.protocol](counts).items()}

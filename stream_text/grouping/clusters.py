@@ -22,8 +22,8 @@ class Rules(NamedTuple):
 
 def in_rows(boxes: Ints, colours: Floats, rules: Rules) -> Ints:
     """Condition 3.2: a label for each box, the same for those that follow one another in a row."""
-    widths = boxes[:, 2] - boxes[:, 0]
-    reach = np.minimum(widths, boxes[:, 3] - boxes[:, 1])  # a word that ran together reaches no farther than a letter
+    widths, heights = (boxes[:, 2:] - boxes[:, :2]).T
+    reach = widths.clip(heights // 4, heights)  # a lone stroke reaches as far as a letter, and a whole word no farther
     return _clustered(boxes, boxes + reach[:, None] * np.array([-1, 0, 1, 0], np.int32), colours, rules, False)
 
 

@@ -24,6 +24,8 @@ RIM = 4
 WORD_SPACE = 0.135
 """Font sizes: how much wider than the line's usual gap a space is."""
 GOOD_ENOUGH = 0.96
+MONOTONOUS = 0.7
+"""A fence reads as "llll". Where one character fills so much of a line, only a close match counts."""
 
 
 def line_picture(picture: Pixels, quad: Floats, rim: int = 0) -> Pixels:
@@ -59,6 +61,8 @@ class GlyphReader(LineReader):
         chosen, labels = best_path(pieces, runs, boxes, model.log_chances(points), model)
         lefts, _, rights, _ = ((boxes[chosen] - MARGIN) * step).T.tolist()
         likenesses, glyphs = model.likenesses(points[chosen], labels), []
+        if len(labels) > 3 and np.bincount(labels).max() > MONOTONOUS * len(labels):
+            likenesses = [likeness**4 for likeness in likenesses]
         for n, is_spaced in enumerate(spaces(boxes[chosen], model.metrics[labels])):
             if is_spaced:
                 glyphs.append(Glyph(" ", 1.0, (rights[n - 1] + lefts[n]) / 2))

@@ -62,7 +62,7 @@ def cut_line(lit: Pixels) -> Pieces:
     is_neighbour = ((top == 0) & (bottom < LINE_HEIGHT / 4)) | ((bottom == LINE_HEIGHT) & (top > 0.8 * LINE_HEIGHT))
     is_neighbour |= (left + right < 2 * MARGIN) | (left + right > 2 * (width - MARGIN))
     owners = np.zeros_like(labels)
-    count = _cut(ink, labels, marks, np.flatnonzero(~is_neighbour & (areas > 3)), owners)
+    count = _cut(ink, labels, marks, np.flatnonzero(~is_neighbour & (areas > 3)).astype(np.int32), owners)
 
     rows, columns = np.nonzero(owners)
     own = owners[rows, columns] - 1

@@ -26,8 +26,7 @@ def bundled_model(name: str = "PP-OCRv6_rec_small.onnx") -> Path:
 
 def network_input(rgb: Pixels) -> Floats:
     """PP-OCR's models take planes of blue, green and red, from -1 to 1."""
-    planes: Floats = np.ascontiguousarray(rgb[..., ::-1].transpose(2, 0, 1)) / np.float32(127.5) - 1
-    return planes
+    return np.ascontiguousarray(rgb[..., ::-1].transpose(2, 0, 1) / np.float32(127.5) - 1, np.float32)
 
 
 class Recogniser:

@@ -169,7 +169,7 @@ def bigrams(words: Iterable[str]) -> Floats:
     kinds = np.array(
         [1 * char.islower() + 2 * char.isupper() + 3 * char.isdigit() + 4 * (char == " ") for char in symbols]
     )
-    letters = np.unique(bare, return_inverse=True)[1]
+    letters = np.unique(bare, return_inverse=True)[1].astype(np.int32)
     text = np.array([symbols.find(char) if char in symbols else SPACE for char in f" {' '.join(words)} "])
     frequency = np.bincount(text, minlength=len(symbols)) + 2.0
 
@@ -184,7 +184,7 @@ def bigrams(words: Iterable[str]) -> Floats:
     is_letter = (kinds == 1) | (kinds == 2)
     by_letter, by_kind = follows(letters, 30), follows(kinds, 10)
     chances = frequency * np.where(np.outer(is_letter, is_letter), by_letter * by_kind, np.sqrt(by_letter * by_kind))
-    return np.log(chances / chances.sum(1, keepdims=True)).astype(np.float32)
+    return np.asarray(np.log(chances / chances.sum(1, keepdims=True)), np.float32)
 
 
 def model_of(samples: Floats, labels: Ints, metrics: Floats, bigrams: Floats, seed: int) -> GlyphModel:

@@ -84,7 +84,7 @@ def test_the_hash_finds_the_rows_that_comparing_every_pair_finds(rng):
     for a, b in combinations(range(60), 2):
         left, top, right, bottom = boxes[[a, b]].T
         heights = bottom - top
-        reach = np.minimum(right - left, heights)
+        reach = (right - left).clip(heights // 4, heights)
         if (
             any(np.ptp(np.floor(np.log2(heights / lowest))) == 0 for lowest in (1, 0.75))
             and max(left - reach) < min(right + reach)
