@@ -43,12 +43,6 @@ VARIANTS = {
     "canny-edge-scores": ("`canny`, Lu's scores", {"method": "canny", "canny": {"edge_scores": True}}),
     "glyph": ("`--reader glyph`", {"reader": "glyph"}),
 }
-GATES = {
-    "As printed, `--gate thesis`": Settings(gate="thesis"),
-    "As fitted, `--gate fitted`": Settings(gate="fitted"),
-    "The same, set by `configs/four-measures.toml`": Settings.load(ROOT / "configs/four-measures.toml"),
-    "With the map, `--gate map`": Settings(gate="map"),
-}
 
 
 @dataclass(frozen=True)
@@ -111,7 +105,7 @@ ROWS = [
         "None for reading alone",
         "{born_digital_read[characters_right]:.1%} of characters, {born_digital_read[words_right]:.1%} of words",
         "`born-digital`, true boxes",
-        "Case and punctuation count.",
+        "Case and punctuation count. The time is for all the words of a picture.",
     ),
     Row("auto", "None", "F {focused[f]:.2f} and {film[f]:.2f}", "`focused` and `film`", "For comparison."),
 ]
@@ -172,21 +166,25 @@ def speed(row, data, clips):
 
 
 def gate_shares(data, clips):
-    searches = {label: Search(settings.updated(read=False)) for label, settings in GATES.items()}
+    four_measures = Settings.load(ROOT / "configs/four-measures.toml")
+    with_map = Search(Settings(read=False))
+    gates = {
+        "As printed, `--gate thesis`": Search(Settings(gate="thesis")).passes_measures,
+        "As fitted to keep nearly all text, `--gate fitted`": Search(Settings(gate="fitted")).passes_measures,
+        "As fitted to keep about 88%, `configs/four-measures.toml`": Search(four_measures).passes_measures,
+        "With the map, `--gate map`": lambda frame: with_map.rough(frame, with_map.passes_measures(frame)).text_frame,
+        "The same, where only a frame with a box counts as kept": lambda frame: bool(with_map(frame).detections),
+    }
 
     def passed(frames):
-        verdicts = [[passes(search, GATES[label], frame) for label, search in searches.items()] for frame in frames]
+        verdicts = [[passes(frame) for passes in gates.values()] for frame in frames]
         return len(verdicts), [statistics.fmean(column) for column in zip(*verdicts, strict=True)]
-
-    def passes(search, settings, frame):
-        is_passed = search.passes_measures(frame)
-        return search.rough(frame, is_passed).text_frame if settings.gate == "map" else is_passed
 
     labelled = (pair for clip in CLIPS for pair in frames_of(job_of(clip, data, clips)))
     with_text, kept = passed(frame for row, frame in labelled if any(not box.ignore for box in row.boxes))
     items = (item for name in TEXT_FREE for item in decode(Source(str(data / "no-text" / name))))
     empty, let_through = passed(item for item in items if isinstance(item, Frame) and not item.index % 3)
-    shares = {label: [round(a, 4), round(1 - b, 4)] for label, a, b in zip(GATES, kept, let_through, strict=True)}
+    shares = {label: [round(a, 4), round(1 - b, 4)] for label, a, b in zip(gates, kept, let_through, strict=True)}
     return {"text_frames": with_text, "empty_frames": empty, "shares": shares}
 
 

@@ -44,9 +44,10 @@ class Layout:
 
 
 def _box(quad: Floats | list[float], word: str = "", **others: object) -> TruthBox:
-    if len(word) > 1 and word[0] == word[-1] == '"':
-        word = re.sub(r'\\(["\\])', r"\1", word[1:-1])
-    fields = {"quad": np.reshape(quad, (4, 2)).tolist(), "text": word or None, "ignore": word == ILLEGIBLE}
+    if quoted := re.fullmatch(r'"(.*)"[,;\s]*', word):
+        word = re.sub(r'\\(["\\])', r"\1", quoted[1])
+    is_illegible = word.rstrip(",; ") == ILLEGIBLE  # a spreadsheet may end its lines with a separator
+    fields = {"quad": np.reshape(quad, (4, 2)).tolist(), "text": word or None, "ignore": is_illegible}
     return msgspec.convert(fields | others, TruthBox, strict=False)
 
 

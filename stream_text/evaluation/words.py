@@ -1,5 +1,6 @@
 """Scoring a reader alone, on the true boxes."""
 
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -33,7 +34,7 @@ def read_words(reader: LineReader, frame: Frame, words: Sequence[TruthBox]) -> l
 
 def word_counts(words: Sequence[TruthBox], texts: Sequence[str]) -> Counts:
     """Case and punctuation count. A word's errors are its edit distance, up to its length."""
-    pairs = [(str(word.text), text) for word, text in zip(words, texts, strict=True)]
+    pairs = [(unicodedata.normalize("NFC", str(word.text)), text) for word, text in zip(words, texts, strict=True)]
     return {
         "words": len(pairs),
         "right_words": sum(true == read for true, read in pairs),

@@ -48,7 +48,9 @@ def icdar(tmp_path):
     [
         ("gt_a.txt", ICDAR_2013, "deteval"),
         ("gt_a.txt", ICDAR_2013.replace(", ", " ", 4).replace("10, 80, 59, 99,", "10 80 59 99"), "deteval"),
+        ("gt_a.txt", ICDAR_2013.replace("\n", ",\n"), "deteval"),
         ("gt_a.txt", ICDAR_2015, "iou"),
+        ("gt_a.txt", ICDAR_2015.replace("###", "###,"), "iou"),
         ("a.gt", TD500, "iou"),
     ],
 )
