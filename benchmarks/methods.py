@@ -40,7 +40,7 @@ TEXT_FREE = "cups.mp4", "great_wall.mp4", "woman_dog.mp4"  # no model was fitted
 
 VARIANTS = {
     "canny-no-map": ("`canny`, no map", {"method": "canny", "canny": {"confidence_map": False}}),
-    "canny-edge-scores": ("`canny`, Lu's scores", {"method": "canny", "canny": {"edge_scores": True}}),
+    "canny-no-scores": ("`canny`, no edge scores", {"method": "canny", "canny": {"edge_scores": False}}),
     "glyph": ("`--reader glyph`", {"reader": "glyph"}),
 }
 
@@ -82,7 +82,7 @@ ROWS = [
     candidates("fastext", "R 0.905 at 41.7; 98 ms", ""),
     candidates("canny", "R 0.896 at 8.7; 311 ms", ""),
     candidates("canny-no-map", "R 0.898 at 15.2; 79 ms", ""),
-    candidates("canny-edge-scores", "None", ""),
+    candidates("canny-no-scores", "None", ""),
     Row(
         "cluster",
         "F 0.375, and 0.506 on Japanese signs; 192 ms",

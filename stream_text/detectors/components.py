@@ -11,7 +11,9 @@ import numpy as np
 from stream_text import models
 from stream_text.detectors.settings import ComponentSettings
 from stream_text.grouping.evidence import followed, line_features
+from stream_text.grouping.ink import Ink
 from stream_text.grouping.lines import Line, distinct, group_lines
+from stream_text.grouping.words import join_words, line_numbers
 from stream_text.imaging import quads
 from stream_text.imaging.arrays import Flags, Floats, Ints, Pixels
 from stream_text.imaging.scaling import fitted
@@ -22,7 +24,8 @@ from stream_text.types import Candidates, Detection, Detections, Frame, Strokes
 
 SMALL_PICTURE, MOST_ZOOM = 640 * 480, 2
 MOST_CHARACTERS, MOST_LINES, MOST_LONE = 2000, 200, 8  # they bound the cost of noise and of patterns
-LONE_SCORE = 0.7
+LONE_SCORE = 0.85
+NO_EVIDENCE = 0.4  # the score of a character that speaks neither for its line nor against it
 MOST_OVERLAP = 0.4
 
 Judge = Callable[[Floats, Floats], float]
@@ -34,6 +37,10 @@ class Sheet(NamedTuple):
 
     plane: Pixels
     characters: Characters
+
+    def ink_along(self, quad: Floats) -> Ink | None:
+        own = self.characters
+        return followed(self.plane, quad, own.outlines, own.thresholds, own.scores)
 
 
 class Polarities(NamedTuple):
@@ -73,27 +80,43 @@ class ComponentDetector(ABC):
 
     def judged(self, frame: Frame, judge: Judge) -> Detections:
         """The likeliest lines go first, and one that passes takes its place from those that follow."""
-        kept: list[Detection] = []
-        for quad, (plane, own) in self._proposals(frame):
-            scale = factors(frame.luma.shape, plane.shape)
-            if is_taken(quad * scale, kept):
+        lines: list[Detection] = []
+        members: list[Sheet] = []
+        for quad, sheet in self._proposals(frame):
+            scale = factors(frame.luma.shape, sheet.plane.shape)
+            if is_taken(quad * scale, lines) or not (ink := sheet.ink_along(quad)):
                 continue
-            if ink := followed(plane, quad, own.outlines, own.thresholds, own.scores):
-                tight = ink.quad(ink.box) * scale
-                if is_taken(tight, kept):
-                    continue
-                if (score := judge(tight, line_features(ink, own.scores))) >= self._common.least_line_score:
-                    kept.append(Detection(tight, score, self.route, Strokes(ink.mask, ink.crop.quad * scale)))
-        return Detections.of(kept)
+            line = self._line(ink, scale, 0)
+            if not is_taken(line.quad, lines):
+                score = judge(line.quad, line_features(ink, sheet.characters.scores))
+                if score >= self._common.least_line_score:
+                    lines.append(line._replace(score=score))
+                    members.append(sheet)
+        return Detections.of(self._mended(frame, lines, members))
+
+    def _mended(self, frame: Frame, lines: list[Detection], members: list[Sheet]) -> Iterator[Detection]:
+        """A glyph that no threshold finds breaks a line in two. Parts from one plane are followed again as one."""
+        found = Detections.of(lines)
+        numbers = line_numbers(found.quads)
+        for parts in (np.flatnonzero(numbers == number) for number in np.unique(numbers)):
+            plane, ink = members[parts[0]].plane, None
+            scale = factors(frame.luma.shape, plane.shape)
+            if len(parts) > 1 and all(members[part].plane is plane for part in parts):
+                own = Characters.joined([members[part].characters for part in parts])
+                ink = Sheet(plane, own).ink_along(join_words(found.quads[parts])[0] / scale)
+            yield from [self._line(ink, scale, float(found.scores[parts].max()))] if ink else found[parts]
+
+    def _line(self, ink: Ink, scale: Floats, score: float) -> Detection:
+        return Detection(ink.quad(ink.box) * scale, score, self.route, Strokes(ink.mask, ink.crop.quad * scale))
 
     def _proposals(self, frame: Frame) -> list[tuple[Floats, Sheet]]:
         sheets, lines = [], []
         for plane, found in self.sheets(frame):
-            found = found[np.argsort(-found.scores, kind="stable")[:MOST_CHARACTERS]]
+            found = found[np.argsort(-found.scores, kind="stable")[:MOST_CHARACTERS].astype(np.int32)]
             found = found[distinct(found.boxes, found.scores)]
             sheets.append(Sheet(plane, found))
             lines += [(line.quad, Sheet(plane, found[line.members])) for line in self.group(found)]
-        evidences = np.array([(own.scores - 0.4).sum() for _, (_, own) in lines])
+        evidences = np.array([(own.scores - NO_EVIDENCE).sum() for _, (_, own) in lines])
         lines = [lines[n] for n in np.argsort(-evidences, kind="stable")[:MOST_LINES] if evidences[n] > 0]
         show("characters", lambda: drawn(frame.grey, [(plane, found.outlines) for plane, found in sheets]))
         show("proposed lines", lambda: drawn(frame.grey, [(sheet.plane, quad[None]) for quad, sheet in lines]))

@@ -73,7 +73,7 @@ class ComponentSettings(Tuning, frozen=True):
     """A larger frame is scaled down to this area."""
     regions: RegionSettings = RegionSettings()
     lines: LineSettings = LineSettings()
-    least_line_score: Share = 0.5
+    least_line_score: Share = 0.65
     """What the check of a whole line must give it."""
 
 
@@ -124,6 +124,7 @@ class CannySettings(ComponentSettings, frozen=True):
 
 
 class AdaboostSettings(ComponentSettings, frozen=True):
+    pixels: Positive = 1280 * 720
     splits: Annotated[int, Meta(ge=1, le=4)] = 2
     """At 1, Otsu's one threshold, as in the paper. Each further split parts every class again."""
     least_height: Count = 16

@@ -1,7 +1,5 @@
 """Following a proposed line through its own strokes, and measuring how much it looks like text."""
 
-from dataclasses import replace
-
 import cv2
 import numpy as np
 
@@ -13,8 +11,8 @@ from stream_text.imaging.scaling import LineCrop, crop_line
 
 LINE_HEIGHT = 28
 # In line heights.
-REACH, WIDEST_GAP = 4, 0.8
-MOST_EXTENSIONS = 3
+REACH, WIDEST_GAP, ROOM_FOR_A_GLYPH = 3.2, 0.8, 2.2
+MOST_LOOKS = 4
 
 
 def followed(plane: Pixels, quad: Floats, outlines: Floats, thresholds: Floats, scores: Floats) -> Ink | None:
@@ -22,29 +20,28 @@ def followed(plane: Pixels, quad: Floats, outlines: Floats, thresholds: Floats, 
 
     One threshold along the line brings in what the classifiers passed over: dots, radicals, letters that touch.
     """
-    along = quads.axes(float(quads.angles(quad)))[0]
-    step, reach = max(float(quads.heights(quad)), 1) / LINE_HEIGHT, REACH * LINE_HEIGHT
-    for extension in range(MOST_EXTENSIONS + 1):
-        wide = crop_line(plane, quads.grown(quad, reach * step, 0), LINE_HEIGHT)
-        step_along = float(quads.widths(wide.quad)) / wide.grey.shape[1]
-        places = (outlines - wide.quad[0]) @ along / step_along
+    along, reach = quads.axes(float(quads.angles(quad)))[0], REACH * max(float(quads.heights(quad)), 1)
+    for _ in range(MOST_LOOKS):
+        wide = crop_line(plane, quads.grown(quad, reach, 0), LINE_HEIGHT)
+        columns, margin = wide.grey.shape[1], wide.band[0]
+        per_pixel = along * (columns / quads.widths(wide.quad))
+        places = (outlines - wide.quad[0]) @ per_pixel
         marked = wide.grey < thresholds_along(wide, places.min(1), places.max(1), thresholds, scores)
-        start, end = _ends(wide, marked, *((quad[:2] - wide.quad[0]) @ along / step_along))
-        if extension == MOST_EXTENSIONS or min(start, marked.shape[1] - end) > 2.2 * LINE_HEIGHT:
+        start, end = _ends(wide, marked, *((quad[:2] - wide.quad[0]) @ per_pixel))
+        if min(start, columns - end) > ROOM_FOR_A_GLYPH * LINE_HEIGHT:
             break
-        quad = _part(wide.quad, start, end, marked.shape[1], wide.band[1] * step)
-    margin = wide.band[0]
-    left, right = max(start - margin, 0), min(end + margin, marked.shape[1])
+        quad = _stretch(quad, *((np.array([start, end]) - (quad[0] - wide.quad[0]) @ per_pixel) / (per_pixel @ along)))
+    left, right = max(start - margin, 0), min(end + margin, columns)
+    place = _stretch(wide.quad, *(np.array([left, right]) / (per_pixel @ along)))
     band = start - left, wide.band[1], max(end, start + 1) - left, wide.band[3]
-    crop = replace(
-        wide, grey=wide.grey[:, left:right], quad=_part(wide.quad, left, right, marked.shape[1], 0), band=band
-    )
-    return ink_in_line(crop, marked[:, left:right])
+    return ink_in_line(LineCrop(wide.grey[:, left:right], place, band), marked[:, left:right])
 
 
-def _part(quad: Floats, start: int, end: int, columns: int, inset: float) -> Floats:
-    shares = np.array([[start], [end], [end], [start]], np.float32) / columns
-    return quads.grown(quad[[0, 0, 3, 3]] + shares * (quad[1] - quad[0]), 0, -inset)
+def _stretch(quad: Floats, start: float, end: float) -> Floats:
+    """The part of a quad's row between two distances from its left side."""
+    distances = np.array([[start], [end], [end], [start]], np.float32)
+    part: Floats = quad[[0, 0, 3, 3]] + distances * quads.axes(float(quads.angles(quad)))[0]
+    return part
 
 
 def _ends(crop: LineCrop, marked: Flags, start: float, end: float) -> tuple[int, int]:
@@ -54,7 +51,7 @@ def _ends(crop: LineCrop, marked: Flags, start: float, end: float) -> tuple[int,
     left, upper, right, lower = boxes.T
     is_glyph = (upper >= top - OVERSHOOT * height) & (lower <= bottom + OVERSHOOT * height)
     is_glyph &= (lower - upper >= 0.5 * height) & (left > 0) & (right < marked.shape[1])
-    is_glyph &= (areas < 0.75 * (right - left) * (lower - upper)) | (right - left < 0.4 * height)
+    is_glyph &= (areas < 0.75 * (right - left) * (lower - upper)) | (right - left < 0.4 * height)  # not a block
     spans = sorted(boxes[is_glyph, ::2].tolist())
     for first, last in spans:
         end = max(end, last) if first < end + WIDEST_GAP * height else end

@@ -1,7 +1,6 @@
 """Prediction with a support vector machine that has a radial basis kernel."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import cv2
 import numpy as np
@@ -24,18 +23,16 @@ class RadialSvm:
 
     def probability(self, samples: Floats) -> Floats:
         """For samples shaped (count, features)."""
-        scaled = (samples - self.mean) * self.scale
-        # With two more columns, one product gives minus the squared distances.
-        extended = np.column_stack([2 * scaled, np.ones(len(scaled)), (scaled * scaled).sum(1)]).astype(np.float32)
+        scaled = ((samples - self.mean) * self.scale).astype(np.float32)
+        lengths = np.einsum("ij,ij->i", self.vectors, self.vectors)
         logits = np.empty(len(samples), np.float32)
+        # It keeps clear of subnormal numbers, which are many times slower. As an array, it lets numpy use vectors.
+        floor = np.full(len(lengths), -30, np.float32)
         for start in range(0, len(samples), BLOCK):
-            closeness: cv2.typing.MatLike = extended[start : start + BLOCK] @ self._extended_vectors
-            # The floor keeps clear of subnormal numbers, which are many times slower.
-            closeness = cv2.max(closeness, np.array([-30.0]))
+            block = scaled[start : start + BLOCK]
+            closeness = 2 * block @ self.vectors.T
+            closeness -= lengths
+            closeness -= np.einsum("ij,ij->i", block, block)[:, None]
+            np.maximum(closeness, floor, out=closeness)
             logits[start : start + BLOCK] = np.einsum("ij,j->i", cv2.exp(closeness, closeness), self.weights)
         return logistic(logits + self.bias)
-
-    @cached_property
-    def _extended_vectors(self) -> Floats:
-        lengths = (self.vectors * self.vectors).sum(1)
-        return np.vstack([self.vectors.T, -lengths, -np.ones_like(lengths)])

@@ -25,7 +25,9 @@ def canny(grey: Pixels, strictness: float) -> tuple[Flags, Pixels]:
     """The edges and the gradient. The upper threshold is `strictness` times Otsu's, and the lower is half that."""
     side = min(max(int(BLUR_OF_DIAGONAL * math.hypot(*grey.shape)) | 1, NARROWEST_BLUR), WIDEST_BLUR)
     dx, dy = cv2.spatialGradient(cv2.GaussianBlur(grey, (side, side), 0, borderType=cv2.BORDER_REPLICATE))
-    gradient = cv2.add(*(cv2.convertScaleAbs(slope, alpha=1 / GRADIENT_UNIT) for slope in (dx, dy)))
+    gradient = cv2.add(
+        cv2.convertScaleAbs(dx, alpha=1 / GRADIENT_UNIT), cv2.convertScaleAbs(dy, alpha=1 / GRADIENT_UNIT)
+    )
     upper = GRADIENT_UNIT * max(strictness * cv2.threshold(gradient, 0, 1, cv2.THRESH_OTSU)[0], 2)
     return np.asarray(cv2.Canny(dx, dy, upper / 2, upper)) > 0, np.asarray(gradient, np.uint8)
 

@@ -65,7 +65,7 @@ def _test(
     for index, pixel in enumerate(pixels):
         centre, similar, darkest, total = np.int64(plane[unsigned(pixel)]), 0, 255, 0
         for place in range(12):
-            similar |= np.int64(plane[unsigned(pixel + offsets[0, place])] < centre + margin) << place
+            similar |= int(plane[unsigned(pixel + offsets[0, place])] < centre + margin) << place
         if not patterns[similar]:
             continue
         is_joined, count = True, 0
@@ -73,7 +73,7 @@ def _test(
             tone = int(plane[unsigned(pixel + offsets[0, place])])
             if similar >> place & 1:
                 between = min(plane[unsigned(pixel + offsets[1, place])], plane[unsigned(pixel + offsets[2, place])])
-                is_joined &= tone > centre - margin and between < centre + margin
+                is_joined &= bool(tone > centre - margin and between < centre + margin)
             else:
                 darkest, total, count = min(darkest, tone), total + tone, count + 1
         if is_joined:

@@ -33,7 +33,8 @@ def fit(scenes: SceneMaker, seed: int, count: int, advance: Advance) -> BoostedT
         scene = scenes.whole(rng, SCENE_SIZE) if rng.random() < 0.6 else scenes.any(rng, SCENE_SIZE)
         for level, histograms in windows(scene.grey):
             lines, ignored = (
-                [quad * len(level) / len(scene.grey) for quad in own] for own in (scene.lines, scene.ignored)
+                [quad * np.float32(len(level) / len(scene.grey)) for quad in own]
+                for own in (scene.lines, scene.ignored)
             )
             fitting = [line for line in lines if LINE_HEIGHTS[0] < quads.heights(line) < LINE_HEIGHTS[1]]
             text = np.flatnonzero(covered_shares(fitting, level.shape) >= LEAST_TEXT_SHARE)

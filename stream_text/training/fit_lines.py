@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+import cv2
 import numpy as np
 
 from stream_text.choices import Method
@@ -25,7 +26,7 @@ def is_text(quad: Floats, scene: Scene) -> bool | None:
     area, height = max(quads.area(quad), 1), float(quads.heights(quad))
     if sum(quads.shared_area(quad, other) for other in scene.ignored) > 0.3 * area:
         return None
-    alike = [line for line in scene.lines if 0.6 < height / max(min(quads.heights(line), quads.widths(line)), 1) < 1.8]
+    alike = [line for line in scene.lines if 0.6 < height / max(min(cv2.minAreaRect(line)[1]), 1) < 1.8]
     share = sum(quads.shared_area(quad, line) for line in alike) / area
     return None if 0.35 < share < 0.5 else share >= 0.5
 
