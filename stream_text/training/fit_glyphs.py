@@ -13,6 +13,7 @@ from PIL import Image, ImageDraw, ImageFont
 from sklearn.cluster import KMeans
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
+from stream_text.errors import InputError
 from stream_text.grouping import ink
 from stream_text.imaging import quads
 from stream_text.imaging.arrays import Floats, Ints, Pixels
@@ -45,6 +46,9 @@ def fit(typesetter: Typesetter, words: Iterable[str], seed: int, count: int, adv
 
 
 def transcripts(data: Path) -> list[str]:
+    """With none, every character is as likely to follow as another."""
+    if not data.is_dir():
+        raise InputError(str(data), "no such folder")
     rows = (row for truth in sorted(data.glob("*/truth.jsonl")) for row in read_rows(truth) if row.split == "train")
     return [str(box.text) for row in rows for box in row.boxes if box.text and not box.ignore]
 
