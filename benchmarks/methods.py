@@ -67,9 +67,11 @@ def candidates(name, paper, reason, with_lines=True):
 
 
 ROWS = [
-    texture("wavelet", "96.4%", "She judged 100 frames of her own by eye, and gave no recall."),
-    texture("fourier", "95.3%", "The same. A Gaussian filter leaves none of the ringing that joined her lines."),
-    texture("sobel", "91.9%", "The same. A block must show glyphs, which drops the noise that misled hers."),
+    texture(
+        "wavelet", "96.4%", "She judged 100 frames of her own by eye; ours are judged by area, on every tenth frame."
+    ),
+    texture("fourier", "95.3%", "The same. Our filter does not ring, and we count only stronger coefficients."),
+    texture("sobel", "91.9%", "The same. Our blocks must also show glyphs."),
     Row(
         "er",
         "P 0.72, R 0.62; 5.2 s",
