@@ -9,13 +9,14 @@ if TYPE_CHECKING:
     from stream_text.captioning.call import captions
     from stream_text.captioning.choosing import Captions
     from stream_text.captioning.cues import Cue
+    from stream_text.evaluation.call import evaluate
     from stream_text.index.archive import Index
     from stream_text.index.searching import Hit
     from stream_text.output.drawing import draw
     from stream_text.pipeline.engine import Pipeline, detect
     from stream_text.pipeline.settings import Settings
     from stream_text.tracks import Appearance, Track
-    from stream_text.types import Detection, Detections, Frame, FrameResult, Strokes
+    from stream_text.types import Detection, Detections, Detector, Frame, FrameResult, Strokes
 
 __version__ = "0.1.0"
 __all__ = [
@@ -24,6 +25,7 @@ __all__ = [
     "Cue",
     "Detection",
     "Detections",
+    "Detector",
     "Frame",
     "FrameResult",
     "Hit",
@@ -39,6 +41,7 @@ __all__ = [
     "captions",
     "detect",
     "draw",
+    "evaluate",
 ]
 
 # Loaded on first use: numba, OpenCV and ONNX Runtime take a second, which `--help` should not pay.
@@ -50,6 +53,7 @@ _HOMES = {
     "Cue": "captioning.cues",
     "Index": "index.archive",
     "Hit": "index.searching",
+    "evaluate": "evaluation.call",
     "draw": "output.drawing",
     "Pipeline": "pipeline.engine",
     "detect": "pipeline.engine",

@@ -3,14 +3,15 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import NamedTuple, Protocol, Self
+from itertools import repeat
+from typing import NamedTuple, Protocol, Self, runtime_checkable
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from stream_text.imaging.arrays import Flags, Floats, Pixels
+from stream_text.imaging.arrays import Flags, Floats, Ints, Pixels
 from stream_text.imaging.colour import full_range
-from stream_text.imaging.quads import as_quads
+from stream_text.imaging.quads import as_quads, from_boxes
 from stream_text.tracks import Track
 
 
@@ -90,6 +91,12 @@ class Detections:
             np.array([box.text for box in boxes], np.object_),
         )
 
+    @classmethod
+    def from_xyxy(cls, boxes: ArrayLike, scores: ArrayLike = 1.0, route: str = "custom") -> Self:
+        """From upright boxes, each left, top, right, bottom; with one score for all, or one each."""
+        corners = from_boxes(boxes)
+        return cls.of(map(Detection, corners, np.broadcast_to(scores, len(corners)).tolist(), repeat(route)))
+
     @property
     def xyxy(self) -> Floats:
         """The upright box around each quad: left, top, right, bottom."""
@@ -125,3 +132,22 @@ class Detector(Protocol):
     """Finds the lines of text in a whole frame. Worker threads call it at once, so it keeps no state."""
 
     def detect(self, frame: Frame) -> Detections: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """The regions of a picture that a component method takes for possible characters, before any grouping."""
+
+    boxes: Ints
+    """Left, top, right, bottom in the picture's pixels; the last two are exclusive."""
+    mask: Callable[[int], Flags] = field(repr=False)
+    """Makes the pixels of one candidate, in the shape of its box."""
+    accepted: Flags | None = None
+    """Which of them the method's own classifier calls characters, if its paper has one."""
+
+
+@runtime_checkable
+class Segmenter(Protocol):
+    """A detector that can also show its character candidates."""
+
+    def candidates(self, frame: Frame) -> Candidates: ...

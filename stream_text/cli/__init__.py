@@ -11,8 +11,10 @@ import typer
 from stream_text import __version__
 from stream_text.cli.captions import captions
 from stream_text.cli.detect import detect
+from stream_text.cli.evaluate import evaluate
 from stream_text.cli.index import index
 from stream_text.cli.live import live
+from stream_text.cli.methods import methods
 from stream_text.cli.search import search
 from stream_text.cli.status import status
 from stream_text.cli.train import train
@@ -31,6 +33,8 @@ app.command()(live)
 app.command()(index)
 app.command()(search)
 app.command()(status)
+app.command()(methods)
+app.command()(evaluate)
 app.command()(train)
 
 

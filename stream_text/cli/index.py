@@ -31,6 +31,7 @@ def index(
         str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster, whose workers see the same paths.")
     ] = None,
     timeout: Annotated[float, Option(metavar="SECONDS", help="A worker that stands still so long has hung.")] = 120,
+    reader: options.Reader = None,
     script: options.ScriptName = None,
     reader_model: options.ReaderModel = None,
     config: options.Config = None,
@@ -49,7 +50,7 @@ def index(
     from stream_text.cli.terminal import complain, plain
     from stream_text.index.archive import Index
 
-    given: dict[str, Any] = {"script": script, "reader_model": reader_model, "models": models}
+    given: dict[str, Any] = {"reader": reader, "script": script, "reader_model": reader_model, "models": models}
     if config:
         from stream_text.pipeline.settings import Settings
 

@@ -37,6 +37,7 @@ def live(
     duration: Annotated[float | None, Option(metavar="SECONDS", min=0.001, help="Stop after so long.")] = None,
     port: options.Port = None,
     no_browser: options.NoBrowser = False,
+    reader: options.Reader = None,
     script: options.ScriptName = None,
     reader_model: options.ReaderModel = None,
     program: options.Program = None,
@@ -78,7 +79,7 @@ def live(
 
     targets = Targets(events, pattern, text_file, record, captions, roles_named(roles or ["subtitle"]), db)
     job = LiveJob(live_source(source, size, fps, name), program, duration, port)
-    given = {"script": script, "reader_model": reader_model, "threads": threads, "models": models}
+    given = {"reader": reader, "script": script, "reader_model": reader_model, "threads": threads, "models": models}
     prints_data = sys.stdout.isatty() and bool({events, captions} & set(STANDARD_OUTPUT))
 
     def on_picture() -> None:

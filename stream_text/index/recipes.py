@@ -10,7 +10,7 @@ from stream_text import __version__, models
 from stream_text.errors import InputError
 from stream_text.pipeline.settings import Settings
 from stream_text.reading.download import model_for
-from stream_text.reading.recogniser import default_model
+from stream_text.reading.recogniser import bundled_model
 
 # What is on screen for under half a second is not there to be read, nobody searches for a doubtful lone glyph,
 # and a search forgives a slip.
@@ -29,7 +29,10 @@ def described(settings: Settings) -> str:
     paths = [
         models.find(path.name, folder) for path in sorted(models.SHIPPED.iterdir()) if path.suffix in (".npz", ".onnx")
     ]
-    paths.append(Path(settings.reader_model or (model_for(settings.script) if settings.script else default_model())))
+    if settings.reader == "neural":
+        paths.append(
+            Path(settings.reader_model or (model_for(settings.script) if settings.script else bundled_model()))
+        )
     try:
         digests = {path.name: hashlib.sha256(path.read_bytes()).hexdigest()[:12] for path in paths}
     except OSError as error:

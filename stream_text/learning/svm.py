@@ -26,9 +26,13 @@ class RadialSvm:
         scaled = ((samples - self.mean) * self.scale).astype(np.float32)
         lengths = np.einsum("ij,ij->i", self.vectors, self.vectors)
         logits = np.empty(len(samples), np.float32)
+        # It keeps clear of subnormal numbers, which are many times slower. As an array, it lets numpy use vectors.
+        floor = np.full(len(lengths), -30, np.float32)
         for start in range(0, len(samples), BLOCK):
             block = scaled[start : start + BLOCK]
-            closeness = 2 * block @ self.vectors.T - lengths - np.einsum("ij,ij->i", block, block)[:, None]
-            # The floor keeps clear of subnormal numbers, which are many times slower.
-            logits[start : start + BLOCK] = np.einsum("ij,j->i", cv2.exp(np.maximum(closeness, -30)), self.weights)
+            closeness = 2 * block @ self.vectors.T
+            closeness -= lengths
+            closeness -= np.einsum("ij,ij->i", block, block)[:, None]
+            np.maximum(closeness, floor, out=closeness)
+            logits[start : start + BLOCK] = np.einsum("ij,j->i", cv2.exp(closeness, closeness), self.weights)
         return logistic(logits + self.bias)

@@ -40,7 +40,9 @@ class HoldBack:
         self._reads = order is not None
         has_nothing_to_wait_for = settings.every == 1 and not self._reads
         self._seconds = 0 if has_nothing_to_wait_for else WALK_BACK + READING_SECONDS
-        self._tracker = Tracker(order, settings.map.vetted_score if settings.method == "auto" else 0, ids)
+        self._tracker = Tracker(
+            order, settings.map.vetted_score if settings.method == "auto" else 0, ids, settings.track.hasty
+        )
         self._histories: dict[Line, History] = {}
         self._recent: deque[Track] = deque(maxlen=NEIGHBOURS)
         self._footage = math.inf, 0.0

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from stream_text.reading.reader import Read, Reader, View
+from stream_text.reading.reader import LineReader, Read, View
 from stream_text.tracking.spells import Promise
 
 
 class ReadingQueue:
     """An unsure line goes to the back for each further attempt, so that every line soon has a first reading."""
 
-    def __init__(self, reader: Reader, threads: int, is_hasty: bool) -> None:
+    def __init__(self, reader: LineReader, threads: int, is_hasty: bool) -> None:
         self._reader, self._is_hasty = reader, is_hasty
         self._pool = ThreadPoolExecutor(threads, "stream-text-read")
         self._open: set[Promise] = set()

@@ -7,9 +7,20 @@ from typing import Annotated, Any, Self
 
 import msgspec
 
-from stream_text.choices import Gate, Level, Method, Script
-from stream_text.detectors.er import ErSettings
+from stream_text.choices import Gate, Level, Method, ReaderName, Script
 from stream_text.detectors.router import RouterSettings
+from stream_text.detectors.settings import (
+    AdaboostSettings,
+    CannySettings,
+    ClusterSettings,
+    EdgeMserSettings,
+    ErSettings,
+    FastextSettings,
+    FourierSettings,
+    MserSettings,
+    NeuralSettings,
+    SobelSettings,
+)
 from stream_text.detectors.wavelet import WaveletSettings
 from stream_text.errors import SettingsError
 from stream_text.gating.confidence_map import MapSettings
@@ -29,6 +40,7 @@ class Settings(Tuning, frozen=True):
     every: Annotated[int, msgspec.Meta(ge=1, le=60)] | None = None
     """Search one frame in so many; unless set, as many as `track.shortest` needs. At 1, no box is carried."""
     read: bool = True
+    reader: ReaderName = "neural"
     reader_model: str | None = None
     script: Script | None = None
     """A script that the default reader lacks; its model is fetched on first use."""
@@ -39,7 +51,16 @@ class Settings(Tuning, frozen=True):
     map: MapSettings = MapSettings()
     router: RouterSettings = RouterSettings()
     wavelet: WaveletSettings = WaveletSettings()
+    fourier: FourierSettings = FourierSettings()
+    sobel: SobelSettings = SobelSettings()
+    cluster: ClusterSettings = ClusterSettings()
+    neural: NeuralSettings = NeuralSettings()
     er: ErSettings = ErSettings()
+    mser: MserSettings = MserSettings()
+    edge_mser: EdgeMserSettings = EdgeMserSettings()
+    fastext: FastextSettings = FastextSettings()
+    canny: CannySettings = CannySettings()
+    adaboost: AdaboostSettings = AdaboostSettings()
     track: TrackSettings = TrackSettings()
 
     @classmethod

@@ -1,13 +1,13 @@
 """From feature planes to boxes of text-like texture (Nereu 2.2 to 2.6)."""
 
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import cv2
 import numpy as np
 from msgspec import Meta
 
 from stream_text.imaging.arrays import Flags, Floats, Ints
-from stream_text.imaging.labelling import around, components
+from stream_text.imaging.labelling import around
 from stream_text.texture.clustering import two_means
 from stream_text.texture.statistics import MEAN, window_statistics
 from stream_text.tuning import Count, Share, Tuning
@@ -25,13 +25,26 @@ class TextureSettings(Tuning, frozen=True):
     """A wider valley between columns cuts a line."""
 
 
-def text_cluster(planes: Floats, settings: TextureSettings) -> Flags:
-    """The pixels that 2-means calls text, opened and dilated. `planes` has a value for each 2x2 cell."""
+class Segmentation(NamedTuple):
+    """The pictures of the thesis' figure 3, from (f) to (j)."""
+
+    average: Floats
+    cluster: Flags
+    opened: Flags
+    dilated: Flags
+    mapped: Flags
+    """Equation 10: the strong coefficients within the text cluster."""
+
+
+def segmentation(planes: Floats, settings: TextureSettings) -> Segmentation:
+    """`planes` has a value for each 2x2 cell."""
     statistics = window_statistics(planes, settings.window)
     cells = two_means(statistics.reshape(-1, planes[0].size), statistics[:, MEAN].sum(0).ravel())
-    element = np.ones((settings.element, settings.element), np.uint8)
-    opened = cv2.morphologyEx(to_pixels(cells.reshape(planes.shape[1:])).view(np.uint8), cv2.MORPH_OPEN, element)
-    return cv2.dilate(opened, element).view(bool)
+    cluster, element = to_pixels(cells.reshape(planes.shape[1:])), np.ones((settings.element,) * 2, np.uint8)
+    opened = cv2.morphologyEx(cluster.view(np.uint8), cv2.MORPH_OPEN, element)
+    dilated, average = cv2.dilate(opened, element).view(bool), planes.mean(0)
+    strong = average > automatic_threshold(average, settings.least_coefficient)
+    return Segmentation(average, cluster, opened.view(bool), dilated, to_pixels(strong) & dilated)
 
 
 def to_pixels(cells: Flags) -> Flags:
@@ -46,16 +59,13 @@ def automatic_threshold(average: Floats, least_coefficient: float) -> float:
     return float(frequent.sum() / (len(frequent) + np.count_nonzero(frequent >= frequent.mean())))
 
 
-def text_pixels(planes: Floats, settings: TextureSettings) -> Flags:
-    """The thesis' mapped image (equation 10): strong coefficients within the text cluster."""
-    average = planes.mean(0)
-    strong = average > automatic_threshold(average, settings.least_coefficient)
-    return to_pixels(strong) & text_cluster(planes, settings)
-
-
 def xy_cut(mask: Flags, widest_gap: int) -> Ints:
     """Boxes left when the components' projections have no empty row, and no valley wider than the gap."""
-    pending, blocks = [components(mask)[1]], []
+    # What lies in another component's hole changes no projection, and outer contours cost less than labelling.
+    contours = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    boxes = np.array([cv2.boundingRect(contour) for contour in contours], np.int32).reshape(-1, 4)
+    boxes[:, 2:] += boxes[:, :2]
+    pending, blocks = [boxes], []
     while pending:
         boxes = pending.pop()
         if not len(boxes):

@@ -6,6 +6,7 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta
 
+from stream_text.grouping.ink import MARGIN
 from stream_text.imaging import quads
 from stream_text.imaging.arrays import Floats
 from stream_text.imaging.quads import overlapping
@@ -38,15 +39,15 @@ class TrackSettings(Tuning, frozen=True):
     sure_score: Share = 0.91
     """A line that the search scores lower is dropped if it cannot be read."""
     hasty: bool = False
-    """Take a line's first legible reading, though it be unsure."""
+    """Take a line's first legible reading though it be unsure, and the map's own box for a crawl."""
 
 
 class Tracker:
     """Fills in the sightings of each slot, and of the recent ones when a key frame shows that they missed some."""
 
-    def __init__(self, order: Order | None, hint_score: float, ids: Iterator[int]) -> None:
+    def __init__(self, order: Order | None, hint_score: float, ids: Iterator[int], is_hasty: bool) -> None:
         """A box under `hint_score` is only a hint of a glyph, and is read only if it comes up as a caption does."""
-        self._hint_score = hint_score
+        self._hint_score, self._is_hasty = hint_score, is_hasty
         self.ring = Ring()
         self.lines: list[Line] = []
         self._order = order
@@ -97,6 +98,9 @@ class Tracker:
             known = [steady[n] for n in overlapping(proposal.quad, followed)]
             if known and abs(overhang(proposal.quad, known[0].quad)).max() < SAME_PROPOSAL:
                 yield known[0].hold.box._replace(score=proposal.score)
+            elif self._is_hasty and overlapping(proposal.quad, [line.quad for line in slot.sightings if line.tape]):
+                margin = MARGIN * float(quads.heights(proposal.quad))
+                yield proposal._replace(quad=quads.grown(proposal.quad, margin, margin))
             elif box := refine(slot.frame, proposal):
                 yield box
 
@@ -249,7 +253,9 @@ class Tracker:
             if spell.is_cut_off and not runs_over_edge(line.quad, frame) and not line.misses:
                 spell.start_afresh()
             if not spell.requests or (
-                spell.is_due(frame.time, line.quad) and follower.check.contrast > follower.pattern.contrast / 2
+                spell.is_due(frame.time, line.quad)
+                and follower.check.contrast > follower.pattern.contrast / 2
+                and not (self._is_hasty and spell.reading().is_legible)
             ):
                 spell.request(self._order, [view], frame.time, BRIEF)
         if line.hits <= 4 or line.hits % 4 == 0:
