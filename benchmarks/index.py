@@ -92,25 +92,25 @@ def search(folder, words, count):
         at = rng.randrange(len(word))
         return word[:at] + rng.choice("xzqkj") + word[at + 1 :]
 
-    queries = {
-        "exact, words as common as in the text": lambda: rng.choice(text),
-        "exact, any word of the vocabulary": lambda: rng.choice(vocabulary),
-        "exact, a phrase": lambda: " ".join(rng.choice(lines).split()[:3]),
-        "inexact, a word with a slip": lambda: slipped(rng.choice(vocabulary)),
-        "inexact, a phrase with a slip and no spaces": lambda: slipped("".join(rng.choice(lines).split()[:3])),
-        "absent": lambda: "".join(rng.choices("etaoinshrd", k=rng.randint(3, 12))),
+    right = {
+        "words as common as in the text": lambda: rng.choice(text),
+        "any word of the vocabulary": lambda: rng.choice(vocabulary),
+        "a phrase": lambda: " ".join(rng.choice(lines).split()[:3]),
     }
-    for name, make in queries.items():
-        seconds = []
-        for query in [make() for _ in range(100)]:
-            started = time.perf_counter()
-            index.search(query)
-            seconds.append((time.perf_counter() - started, query))
-        seconds.sort()
-        print(
-            f"  {name}: median {1000 * seconds[50][0]:.0f} ms, 95th percentile {1000 * seconds[94][0]:.0f} ms",
-            seconds[-3:],
-        )
+    wrong = {
+        "a word with a slip": lambda: slipped(rng.choice(vocabulary)),
+        "a phrase with a slip and no spaces": lambda: slipped("".join(rng.choice(lines).split()[:3])),
+        "random letters": lambda: "".join(rng.choices("etaoinshrd", k=rng.randint(3, 12))),
+    }
+    for exact, queries in (True, right), (False, right | wrong):
+        for name, make in queries.items():
+            seconds = []
+            for query in [make() for _ in range(100)]:
+                started = time.perf_counter()
+                index.search(query, exact=exact)
+                seconds.append(time.perf_counter() - started)
+            median, high = 1000 * np.percentile(seconds, [50, 95])
+            print(f"  {'exact' if exact else 'forgiving'}, {name}: median {median:.0f} ms, 95% {high:.0f} ms")
     print(f"  the command, with its start: {timed('search', vocabulary[0], '--db', db_path):.2f} s")
     with opened(db_path, for_writing=True) as db:
         started = time.perf_counter()
@@ -118,9 +118,7 @@ def search(folder, words, count):
             with transaction(db):
                 rows = [Row(n, n, rng.choice(lines), "", "subtitle", 1, quad, 9, 9, piece + n / 16) for n in range(15)]
                 add_rows(db, entry.id, 0, rows, {piece + n / 16: rng.randbytes(2500) for n in range(10)})
-        print(
-            f"  pieces of 15 rows and 10 thumbnails, each committed: {100 / (time.perf_counter() - started):.0f} a second"
-        )
+        print(f"  commits of 15 rows and 10 thumbnails: {100 / (time.perf_counter() - started):.0f} a second")
 
 
 def rerun(folder, count):

@@ -5,7 +5,8 @@
     python benchmarks/live.py faults VIDEO                                a server's return, and Ctrl-C
     python benchmarks/live.py memory [--minutes N]                        on text that never repeats
 
-`delay` reads VIDEO's truth from NAME.truth.jsonl if that is there. `hls` and `faults` need ffmpeg, and `faults` mediamtx.
+`delay` reads VIDEO's truth from NAME.truth.jsonl if that is there.
+`hls` and `faults` need ffmpeg, and `faults` mediamtx.
 """
 
 import argparse
@@ -116,9 +117,7 @@ def hls(video):
         print(f"{len(got)} cues live, {len(wanted)} from the file; notices: {live.of('lost', 'restored', 'gap')}")
         pairs = list(zip(wanted, got, strict=False))
         print(f"  other text: {[(a.text, b.text) for a, b in pairs if a.text != b.text]}")
-        print(
-            f"  edges that differ, in ms: {[d for a, b in pairs for d in (b.start - a.start, b.end - a.end) if abs(d) > 2]}"
-        )
+        print(f"  other edges, ms: {[d for a, b in pairs for d in (b.start - a.start, b.end - a.end) if abs(d) > 2]}")
 
 
 def faults(video):

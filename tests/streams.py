@@ -69,7 +69,8 @@ class Live:
     def _wait(self, look):
         def checked():
             is_over = not any(reader.is_alive() for reader in self._readers)
-            assert (found := look()) or not is_over, self.messages
+            found = look()
+            assert found or not is_over, self.messages
             return found
 
         return until(checked, "stream-text live")

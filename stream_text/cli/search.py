@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 def search(
     db: options.Database,
     words: Annotated[list[str] | None, Argument(metavar="QUERY", help="A word or a phrase, as plain text.")] = None,
+    exact: Annotated[bool, Option("--exact", help="Forgive only case and accents.")] = False,
     roles: Annotated[
         list[str] | None, Option("--role", metavar="ROLE", help=f"{', '.join(get_args(Role))}. May be repeated.")
     ] = None,
@@ -61,7 +62,7 @@ def search(
             filters = {"q": query, "role": ",".join(roles or ()), "path": path, "start": start, "end": end}
             return serve_page(index, {name: value for name, value in filters.items() if value}, port, no_browser)
         limit = limit if limit is not None or is_data else USUAL_LIMIT
-        hits = index.search(query, role=roles, path=path, start=start, end=end, limit=limit)
+        hits = index.search(query, exact=exact, role=roles, path=path, start=start, end=end, limit=limit)
         if as_html:
             TextSink(None).write(reports.as_html(query, hits, index.thumbnail))
         elif is_data:

@@ -66,7 +66,10 @@ def status(
 
 def details(source: "SourceStatus") -> str:
     moment = utc if source.state == "live" else clock
-    parts = [source.reason if source.state != "damaged" else None, source.seconds and clock(source.seconds)]
+    parts: list[object] = [
+        source.reason if source.state != "damaged" else None,
+        source.seconds and clock(source.seconds),
+    ]
     for name, spans in ("lost", source.lost), ("still to do", source.undone):
         parts.append(spans and f"{name} {', '.join(f'{moment(start)} to {moment(end)}' for start, end in spans)}")
     parts += [source.unread and f"{counted(source.unread, 'line')} unread", source.has_older_rows and "older rows kept"]

@@ -93,6 +93,7 @@ class Index:
         self,
         query: str,
         *,
+        exact: bool = False,
         role: str | Iterable[str] | None = None,
         path: str | os.PathLike[str] | None = None,
         start: Moment = None,
@@ -102,7 +103,7 @@ class Index:
         """Where the phrase was on screen. With a limit of None, every hit."""
         if limit is not None and limit < 0:
             raise SettingsError("a limit cannot be negative")
-        phrase = Query(query)
+        phrase = Query(query, exact)
         with self._reading() as db:
             return search(db, phrase, Filters(role, path, start, end), limit)
 

@@ -15,7 +15,7 @@ from stream_text.index.rows import delete_rows
 from stream_text.video.sources import Mark
 
 State = Literal["unfinished", "retry", "done", "damaged", "failed", "skipped", "live"]
-OPEN_STATES = ("unfinished", "retry")
+OPEN_STATES: tuple[State, ...] = ("unfinished", "retry")
 COLUMNS = "id, path, is_current, state, size, modified, inode, recipe"
 
 

@@ -43,6 +43,9 @@ MIGRATIONS = [
     );
     CREATE INDEX appearances_by_source ON appearances (source, start);
     CREATE INDEX unread ON appearances (source, start, end) WHERE text IS NULL;
+    CREATE TABLE spellings (letters TEXT NOT NULL, is_backwards INTEGER NOT NULL, word TEXT NOT NULL,
+        PRIMARY KEY (is_backwards, letters, word)
+    ) WITHOUT ROWID;
     CREATE VIRTUAL TABLE terms USING fts5 (words, grams, content='', columnsize=0, tokenize='ascii', prefix='2')
     """
 ]

@@ -12,7 +12,7 @@ from stream_text.index.rows import Row
 from stream_text.tracks import Appearance, Track
 from stream_text.types import FrameResult
 
-THUMBNAIL_PIXELS, WEBP_QUALITY = 224 * 126, 35
+THUMBNAIL_PIXELS, WEBP_QUALITY = 208 * 117, 30
 MOST_FOLLOWING = 2
 # Line heights between the lines of one caption.
 ROW_GAP, WORD_GAP = 1.3, 3
@@ -31,16 +31,18 @@ def rows_of(tracks: Sequence[Track]) -> tuple[list[tuple[int, Row]], dict[float,
     """Each row with its track's id; and the JPEG file for each time that a row is pictured at."""
     lines = sorted(((shown, track) for track in tracks for shown in track.appearances), key=lambda line: line[0].end)
     following = following_lines([shown for shown, _ in lines])
-    rows, pictures = [], {}
+    rows = []
+    pictures: dict[float, bytes] = {}
     for (shown, track), rest in zip(lines, following, strict=True):
         # The shortest-lived come first, and those that stand still through them use their pictures.
         shared = (t for t in reversed(pictures) if shown.start < t < shown.end and track.behaviour.moving < 0.1)
         time = next(shared, shown.best_time if shown.picture else None)
         if shown.picture and time == shown.best_time:
             pictures[time] = shown.picture.frame
-        times = round(shown.start, 3), round(shown.end, 3)
-        said = shown.text, rest, shown.role, shown.confidence
-        rows.append((track.id, Row(*times, *said, shown.quad, track.width, track.height, time)))
+        start, end, size = round(shown.start, 3), round(shown.end, 3), (track.width, track.height)
+        rows.append(
+            (track.id, Row(start, end, shown.text, rest, shown.role, shown.confidence, shown.quad, *size, time))
+        )
     return rows, pictures
 
 

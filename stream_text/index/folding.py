@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0670]")
 UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "\u0131": "i", "æ": "ae", "œ": "oe", "þ": "th"})
@@ -10,6 +10,7 @@ LOOKALIKES = str.maketrans("01l58", "oiisb")
 # Thai, Lao, Khmer, kana and ideographs: in these, each glyph counts as a word.
 UNSPACED = re.compile("[\u0e00-\u0eff\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]")
 GRAM = 3
+SHORT_WORD = range(4, 9)  # letters: their grams are too common to find a slip by
 PADDING = "\u00b7" * (GRAM - 1)
 
 
@@ -50,6 +51,14 @@ def skeleton(text: str) -> str:
 
 def grams(letters: str) -> list[str]:
     return [letters[at : at + GRAM] for at in range(len(letters) - GRAM + 1)]
+
+
+def spellings(text: str) -> Iterator[tuple[str, bool, str]]:
+    """Each short word by its skeleton, forwards and backwards: one half of it is free of any one slip."""
+    for word in words(text):
+        if len(word) in SHORT_WORD and not word.isdigit():
+            letters = word.translate(LOOKALIKES)
+            yield from ((letters, False, word), (letters[::-1], True, word))
 
 
 def terms(text: str, following: str) -> tuple[str, str]:

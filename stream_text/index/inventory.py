@@ -41,7 +41,7 @@ class Listing:
     @classmethod
     def of(cls, roots: Iterable[str | os.PathLike[str]], left_out: Path) -> "Listing":
         listing, own = cls(), os.path.realpath(left_out)
-        for given in map(os.fspath, roots):
+        for given in [os.fspath(root) for root in roots]:
             root = os.path.realpath(given)
             if not given or not Source(given).path:
                 cause = "an index takes files and folders; for a stream, use `stream-text live --db`"

@@ -2,11 +2,11 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from stream_text.choices import Role
-from stream_text.index.folding import terms
+from stream_text.index.folding import spellings, terms
 from stream_text.tracks import Corners
 
 
@@ -28,12 +28,14 @@ class Row(NamedTuple):
 
 
 def add_rows(
-    db: sqlite3.Connection, source: int, program: int, rows: Iterable[Row], thumbnails: Mapping[float, bytes]
+    db: sqlite3.Connection, source: int, program: int, rows: Sequence[Row], thumbnails: Mapping[float, bytes]
 ) -> list[int]:
     db.executemany(
         "INSERT OR IGNORE INTO thumbnails (source, program, time, webp) VALUES (?, ?, ?, ?)",
         ((source, program, *thumbnail) for thumbnail in thumbnails.items()),
     )
+    known = {spelling for row in rows for spelling in spellings(row.text or "")}
+    db.executemany("INSERT OR IGNORE INTO spellings VALUES (?, ?, ?)", sorted(known))
     numbers = []
     for row in rows:
         quad = json.dumps([[round(x), round(y)] for x, y in row.quad], separators=(",", ":"))

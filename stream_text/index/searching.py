@@ -7,6 +7,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
+from functools import partial
 from typing import Any, TypeAlias
 
 from stream_text.choices import Role
@@ -97,7 +98,7 @@ def search(db: sqlite3.Connection, query: Query, filters: Filters, limit: int | 
     tests, values = zip(*filters.conditions(), strict=True)
     wanted = limit + 1 if limit else math.inf
     found: dict[int, Match] = {}
-    for expression, find in query.rounds():
+    for expression, find in query.rounds(partial(_words_from, db)):
         table = "terms CROSS JOIN appearances a ON a.id = terms.rowid" if expression else "appearances a"
         candidates = db.execute(
             f"""SELECT a.id, a.text, a.following FROM {table} CROSS JOIN sources s ON s.id = a.source
@@ -119,11 +120,32 @@ def search(db: sqlite3.Connection, query: Query, filters: Filters, limit: int | 
     return hits
 
 
+def _words_from(db: sqlite3.Connection, start: str, is_backwards: bool) -> Iterable[tuple[str, str]]:
+    return db.execute(
+        "SELECT letters, word FROM spellings WHERE is_backwards = ? AND letters BETWEEN ?2 AND ?2 || char(0x10ffff)",
+        (is_backwards, start),
+    )
+
+
 def _hit(row: tuple[Any, ...], match: Match) -> Hit:
     source, path, is_live, program, start, end, line, following, role, confidence, quad, width, height, thumbnail = row
     whole = f"{line}\n{following}\n"
     text = whole[: whole.index("\n", match.end)].replace("\n", " ")
     a, b, c, d = map(tuple, json.loads(quad))
-    found = match.fit is Fit.EXACT, (match.start, match.end), (a, b, c, d), (width, height)
-    origin = program or None, bool(is_live), line, source, thumbnail
-    return Hit(os.fsdecode(path), start, end, text, role, confidence, *found, *origin)
+    return Hit(
+        os.fsdecode(path),
+        start,
+        end,
+        text,
+        role,
+        confidence,
+        is_exact=match.fit is Fit.EXACT,
+        marked=(match.start, match.end),
+        quad=(a, b, c, d),
+        size=(width, height),
+        program=program or None,
+        is_live=bool(is_live),
+        first_line=line,
+        source_id=source,
+        thumbnail_id=thumbnail,
+    )

@@ -15,6 +15,7 @@ from stream_text.errors import InputError, ReadError, SettingsError, StreamTextE
 from stream_text.index.catalogue import Piece, Stamp
 from stream_text.index.rows import Row
 from stream_text.index.watchdog import watched
+from stream_text.tracks import Track
 from stream_text.video.sources import Selection, Source
 
 if TYPE_CHECKING:
@@ -108,7 +109,8 @@ def _search(path: str, piece: Piece, pipeline: "Pipeline", feed: Callable[[], No
 
     end = math.inf if piece.is_last else piece.end
     selection = Selection(piece.program or None, piece.start, end, is_draft=True, is_thinned=True, mark=piece.mark)
-    tracks, damage = [], None
+    tracks: list[Track] = []
+    damage = None
     with closing(pipeline.events([Source(path)], selection, with_pictures=True)) as events:
         for event in events:
             feed()

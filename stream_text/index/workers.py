@@ -1,8 +1,9 @@
 """Where tasks run: on processes of this machine, or on a Dask cluster."""
 
-import gc
+import math
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -15,6 +16,7 @@ from stream_text.errors import InputError, StreamTextError
 Result = TypeVar("Result")
 
 CONNECT_SECONDS, RECOUNT_SECONDS = 10, 5
+QUIET_TRACKER = "ignore:resource_tracker"  # it frees the semaphores of workers that we end, and would warn of each
 WORKER_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "LOKY_MAX_MEMORY_LEAK_SIZE": "3e9"}
 
 
@@ -39,6 +41,8 @@ class LocalWorkers:
         self._own = threading.local()
         self._pools: list[Any] = []
         self._lifeline, self._held = Pipe(duplex=False)
+        if QUIET_TRACKER not in sys.warnoptions:
+            sys.warnoptions.append(QUIET_TRACKER)
 
     def submit(self, task: Callable[..., Result], *arguments: object) -> Future[Result]:
         return self._threads.submit(self._run, task, *arguments)
@@ -67,9 +71,8 @@ class LocalWorkers:
     def close(self) -> None:
         self._held.close()
         self._threads.shutdown(cancel_futures=True)
-        while self._pools:
-            self._pools.pop().shutdown()
-        gc.collect()  # frees their semaphores, which loky would report as leaked
+        for pool in self._pools:
+            pool.shutdown()
         self._lifeline.close()
 
 
@@ -96,7 +99,7 @@ class DaskWorkers:
         except (OSError, ValueError):
             raise InputError(address, "no Dask scheduler answers there") from None
         self._executor = self._client.get_executor(pure=False)
-        self._counted = -RECOUNT_SECONDS, 0
+        self._counted = -math.inf, 0
 
     @property
     def count(self) -> int:

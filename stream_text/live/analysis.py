@@ -107,7 +107,7 @@ class Analysis:
                     return self._listener.notice(self._backlog.abandon(item.beat.frame.time, self._offered, item.epoch))
 
     def _track(self, item: Waiting) -> None:
-        beat, searched = item.beat, item.search and item.search.result()
+        beat, searched = item.beat, item.search.result() if item.search else None
         if not self._held:
             self._held = self._pipeline.hold_back(self._with_pictures, self._ids, self._backlog.wake.set)
             beat = beat._replace(is_key=True)

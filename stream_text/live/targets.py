@@ -1,7 +1,6 @@
 """What a live run is asked to tell and to save."""
 
 import re
-from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,7 +17,7 @@ class Targets:
     text_file: str | None = None
     record: str | None = None
     captions: str | None = None
-    roles: Collection[Role] = ("subtitle",)
+    roles: tuple[Role, ...] = ("subtitle",)
     db: Path | None = None
 
     def __post_init__(self) -> None:

@@ -63,7 +63,7 @@ class Reading:
     def mean_chance(self) -> float:
         return sum(self._chances) / len(self._chances)
 
-    @property
+    @cached_property
     def confidence(self) -> float:
         """One wrong glyph spoils a line, so the weakest counts as much as all together."""
         return (self.mean_chance + min(self._chances)) / 2 * min(self.coverage / FULL_COVERAGE, 1)
@@ -82,7 +82,7 @@ class Reading:
     def is_sure(self) -> bool:
         return self.is_legible and min(*self._chances, 1 - self.doubt / 2, self.confidence) >= SURE_CHANCE
 
-    @property
+    @cached_property
     def is_legible(self) -> bool:
         return (
             self.mean_chance >= LEAST_MEAN_CHANCE

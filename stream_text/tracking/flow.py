@@ -30,11 +30,11 @@ def aligned(pattern: Pattern, ridge: Pixels, window: Floats) -> Floats | None:
     before, after = pattern.corners[is_found.ravel() > 0] + 0.5, moved[is_found.ravel() > 0] + 0.5
     if not len(before):
         return None
-    motion = np.hstack([np.eye(2), np.median(after - before, 0)[:, None]])
+    motion = None
     if len(before) > 3:
-        similarity, _ = cv2.estimateAffinePartial2D(before, after, ransacReprojThreshold=1.0, maxIters=50)
-        if similarity is not None and abs(similarity[:, :2] - np.eye(2)).max() < 0.15:
-            motion = np.asarray(similarity)
+        motion, _ = cv2.estimateAffinePartial2D(before, after, ransacReprojThreshold=1.0, maxIters=50)
+    if motion is None or abs(motion[:, :2] - np.eye(2)).max() >= 0.15:
+        motion = np.hstack([np.eye(2), np.median(after - before, 0)[:, None]])
     return pattern.placed(quads.transformed(quads.from_boxes([0, 0, *pattern.shape[::-1]])[0], motion), window)
 
 

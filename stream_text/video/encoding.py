@@ -31,9 +31,8 @@ class VideoWriter:
             f"file:{path}", "w", container, container_options=AS_IT_COMES[container] if is_live else None
         )
         self._size = size
-        self._video = self._container.add_stream(
-            "libx264", media.rate, options=X264_OPTIONS | (LIVE_X264 if is_live else {})
-        )
+        options = X264_OPTIONS | LIVE_X264 if is_live else X264_OPTIONS
+        self._video = self._container.add_stream("libx264", media.rate, options=options)
         codec = self._video.codec_context
         codec.width, codec.height = (side + side % 2 for side in size)
         codec.time_base, codec.pix_fmt = TICK, "yuv420p"

@@ -46,7 +46,9 @@ def open_container(source: Source, selection: Selection) -> InputContainer:
         options["skip_initial_bytes"] = str(selection.mark.position)
     try:
         if source.device:
-            return av.open(source.location, "r", source.device.format, source.device.options | QUICK_START)
+            return av.open(
+                source.location, "r", format=source.device.format, options=source.device.options | QUICK_START
+            )
         if source.scheme:
             return _open_url(source, options, selection)
         if source.location == STANDARD_INPUT:

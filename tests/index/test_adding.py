@@ -125,7 +125,10 @@ def test_status_tells_what_was_skipped_failed_or_lost(index, archive, film, task
     assert len(index.add(archive).errors) == 2
     assert states(index) == {
         **dict.fromkeys(["a.mp4", "b.mkv", "mux.ts", "still.png"], "done"),
-        **{"damaged.mp4": "damaged", "junk\udcff.mp4": "failed", "notes.txt": "skipped", "pipe.mp4": "skipped"},
+        "damaged.mp4": "damaged",
+        "junk\udcff.mp4": "failed",
+        "notes.txt": "skipped",
+        "pipe.mp4": "skipped",
     }
     assert [len(index.search(query)) for query in ("bridge", "good night", "still picture")] == [1, 1, 1]
     assert {row[1] for row in all_rows(index.path) if row[0].endswith("mux.ts")} == {1, 7}

@@ -83,7 +83,7 @@ def test_any_query_is_plain_text(index, rng):
 
 
 def test_one_slip_anywhere_in_a_phrase_is_forgiven(tmp_path, rng):
-    words = ["".join(rng.choice(list("abcdefghknopt"), size)) for size in range(6, 18)]
+    words = ["".join(rng.choice(list("abcdefghknopt"), size)) for size in range(6, 40, 2)]
     index = index_of(tmp_path / "a.db", [f"some {word} there" for word in words])
     for number, word in enumerate(words):
         at = rng.integers(len(word))
@@ -101,6 +101,7 @@ def test_filters_and_the_limit(tmp_path):
     assert found() == [("2", 0), ("[", 1), ("[", 2), ("[", 0)]
     assert found(role="subtitle") == found(path="2004") == found(path="*.mp4") == found(path="b\udcff") == [("2", 0)]
     assert found(path="[1999]", start=1.5, end="0:02") == [("[", 1)]
+    assert found(exact=True) == found()[:3]
     assert found(start=date(2020, 1, 1)) == []
     assert [index.search("harbour", limit=limit).has_more for limit in (3, 4, None)] == [True, False, False]
     assert all(hit.is_exact for hit in index.search("harbour", limit=3))
