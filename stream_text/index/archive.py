@@ -63,7 +63,7 @@ class Index:
 
         if settings or changes:
             chosen()
-        listing = Listing.of(paths, left_out=self.path)
+        listing = Listing.of(paths, self.path)
         summary = Summary(errors=list(listing.errors))
         for error in listing.errors:
             watch(error)

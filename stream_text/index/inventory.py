@@ -39,16 +39,15 @@ class Listing:
     errors: list[InputError] = field(default_factory=list)
 
     @classmethod
-    def of(cls, roots: Iterable[str | os.PathLike[str]], left_out: Path) -> "Listing":
-        listing, own = cls(), os.path.realpath(left_out)
+    def of(cls, roots: Iterable[str | os.PathLike[str]], index: Path) -> "Listing":
+        listing, own = cls(), {os.path.realpath(index) + ending for ending in ("", "-journal", ".lock")}
         for given in [os.fspath(root) for root in roots]:
             root = os.path.realpath(given)
             if not given or not Source(given).path:
                 cause = "an index takes files and folders; for a stream, use `stream-text live --db`"
                 listing.errors.append(InputError(Source(given).host or given, cause))
             elif os.path.isdir(root):
-                found = [file for file in files_under(Path(root)) if not str(file).startswith((own + "-", own + "."))]
-                listing._add(file for file in found if file != own)
+                listing._add(found := [file for file in files_under(Path(root)) if file not in own])
                 if any(isinstance(file, str) and has_media_suffix(file) for file in found):
                     listing.folders.append(os.path.join(root, ""))
                 elif not any(isinstance(file, InputError) for file in found):

@@ -95,7 +95,7 @@ class Player:
                 self._stopping.wait(min(due - time.monotonic(), self._duration - last.frame.time))
             elif stated < step + SILENCE:  # or else its clock was set
                 step = stated
-        now = last.frame.time + max(step, 1e-3) if last else 0.0
+        now = last.frame.time + max(step, 1e-3) if last else 0.0 if media.is_endless else frame.time
         epoch = time.time() - (time.monotonic() - due) - now
         if self._is_lost:
             yield Notice("restored", now, epoch)

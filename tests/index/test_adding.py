@@ -235,3 +235,10 @@ def test_a_version_1_database_opens_whole(tmp_path, monkeypatch, later_steps):
     assert (len(all_rows(index.path)), states(index)) == (5, {"film.mp4": "done"})
     with database.opened(index.path) as db:
         assert db.execute("PRAGMA user_version").fetchone() == (len(database.MIGRATIONS),)
+
+
+def test_an_index_inside_its_archive_leaves_out_only_itself(archive, task_log):
+    index = st.Index(archive / "a")
+    for _ in range(2):
+        index.add(archive)
+    assert states(index) == {"a.mp4": "done", "b.mkv": "done"}
