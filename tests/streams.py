@@ -92,12 +92,16 @@ class QuietFiles(SimpleHTTPRequestHandler):
 
 
 @contextmanager
-def serving(folder, handler=QuietFiles):
+def serving(folder, handler=QuietFiles, context=None):
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(handler, directory=folder)) as server:
         server.handle_error = lambda *_: None  # a client that hangs up
-        threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
+        if context:
+            server.socket = context.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        try:
+            yield f"http{'s' * bool(context)}://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
 
 
 class RtspServer:

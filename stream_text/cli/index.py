@@ -1,6 +1,8 @@
 """`stream-text index`."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, cast
 
@@ -70,7 +72,7 @@ def index(
                 pace = event.seconds_done / (time.perf_counter() - started)
                 bar.update(task, status=f"{clock(event.seconds_done)} / {clock(event.seconds)}  {pace:.1f}x")
 
-    with running(bar):
+    with running(bar), hint_on_interrupt():
         summary = Index(db).add(
             *paths,
             redo=cast(list[Redo], [name.strip() for names in redo or () for name in names.split(",")]),
@@ -84,6 +86,17 @@ def index(
     if not quiet:
         summarise(summary, time.perf_counter() - started)
     raise typer.Exit(1 if summary.errors else 0)
+
+
+@contextmanager
+def hint_on_interrupt() -> Iterator[None]:
+    from stream_text.cli.terminal import console
+
+    try:
+        yield
+    except KeyboardInterrupt:
+        console.print("[yellow]Stopped.[/] The same command carries on from here.")
+        raise
 
 
 def summarise(summary: "Summary", seconds: float) -> None:

@@ -16,8 +16,9 @@ from stream_text.naming import roles_named
 
 
 def live(
-    source: Annotated[
-        str | None, Argument(help="A camera's number or name, a URL or a file.  [default: the first camera]")
+    sources: Annotated[
+        list[str] | None,
+        Argument(metavar="[SOURCE]", help="A camera's number or name, a URL or a file.  [default: the first camera]"),
     ] = None,
     list_cameras: Annotated[bool, Option("--list", help="List the cameras.")] = False,
     size: Annotated[str | None, Option(metavar="WxH", help="Ask the camera for this size.")] = None,
@@ -56,6 +57,8 @@ def live(
     Example:
       stream-text live rtsp://camera.local/main --events 'gate-%Y-%m-%d.jsonl' --match '[A-Z]{2}[0-9]+'
     """
+    if sources and len(sources) > 1:  # not named, since one may hold a password
+        raise SettingsError("live takes one source; put a URL or a name with spaces in quotes")
     try:
         pattern = re.compile(match) if match is not None else None
     except re.error as error:
@@ -78,7 +81,7 @@ def live(
         raise typer.Exit(0 if found else 1)
 
     targets = Targets(events, pattern, text_file, record, captions, roles_named(roles or ["subtitle"]), db)
-    job = LiveJob(live_source(source, size, fps, name), program, duration, port)
+    job = LiveJob(live_source(sources[0] if sources else None, size, fps, name), program, duration, port)
     given = {"reader": reader, "script": script, "reader_model": reader_model, "threads": threads, "models": models}
     prints_data = sys.stdout.isatty() and bool({events, captions} & set(STANDARD_OUTPUT))
 

@@ -98,7 +98,8 @@ def print_table(hits: "Hits") -> None:
         text = Text.assemble(plain(hit.text[:first]), plain(hit.text[first:last], "bold green"), plain(hit.text[last:]))
         mark = Text("" if hit.is_exact else "~", "yellow")
         table.add_row(plain(hit.source.removeprefix(here) + program), when(hit), Text(hit.role, "dim"), mark, text)
-    data_console().print(table)
+    with data_console() as console:
+        console.print(table)
 
 
 def serve_page(index: "Index", filters: dict[str, str], port: int | None, no_browser: bool) -> None:

@@ -11,7 +11,9 @@ from stream_text.cli import options
 from stream_text.naming import clock, counted, utc
 
 if TYPE_CHECKING:
-    from stream_text.index.status import SourceStatus
+    from rich.console import Console
+
+    from stream_text.index.status import SourceStatus, Status
 
 MOST_LISTED = 10
 HEADINGS = {
@@ -36,14 +38,22 @@ def status(
     Example:
       stream-text status --db archive.db
     """
-    from stream_text.cli.terminal import data_console, plain
+    from stream_text.cli.terminal import data_console
     from stream_text.index.archive import Index
     from stream_text.output.table import TextSink
 
-    found, console = Index(db).status(), data_console()
+    found = Index(db).status()
     if as_json:
         records = (asdict(source) | {"recipe": found.recipes.get(source.recipe or 0)} for source in found.sources)
-        return TextSink(None).write("".join(json.dumps(record) + "\n" for record in records))
+        TextSink(None).write("".join(json.dumps(record) + "\n" for record in records))
+    else:
+        with data_console() as console:
+            describe(found, console, show_all)
+
+
+def describe(found: "Status", console: "Console", show_all: bool) -> None:
+    from stream_text.cli.terminal import plain
+
     console.print(plain(found.coverage()))
     groups = [(heading, [s for s in found.sources if s.state == state]) for state, heading in HEADINGS.items()]
     unread = sorted((source for source in found.sources if source.unread), key=lambda source: -source.unread)
@@ -61,7 +71,6 @@ def status(
         console.print(plain(f"  Settings other than the defaults: {json.dumps(recipe['settings'])}"), soft_wrap=True)
         models = ", ".join(f"{name} {digest}" for name, digest in recipe["models"].items())
         console.print(plain(f"  Models: {models}"))
-    return None
 
 
 def details(source: "SourceStatus") -> str:

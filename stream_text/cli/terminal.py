@@ -1,6 +1,8 @@
 """Messages for a person, on standard error."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from rich.console import Console
 from rich.text import Text
@@ -8,9 +10,13 @@ from rich.text import Text
 console = Console(stderr=True, highlight=False, soft_wrap=True)
 
 
-def data_console() -> Console:
+@contextmanager
+def data_console() -> Iterator[Console]:
     """For tables that are a command's result. Into a pipe, a row stays one line."""
-    return Console(highlight=False, width=None if sys.stdout.isatty() else 2000)
+    from stream_text.output.files import writing
+
+    with writing("standard output"):
+        yield Console(highlight=False, width=None if sys.stdout.isatty() else 2000)
 
 
 def plain(text: object, style: str = "") -> Text:

@@ -47,6 +47,11 @@ class Piece(NamedTuple):
     is_last: bool
 
 
+def mount_of(folder: str) -> str:
+    parent = os.path.dirname(folder)
+    return folder if parent == folder or os.path.ismount(folder) else mount_of(parent)
+
+
 class Catalogue:
     """The caller holds the transaction."""
 
@@ -74,10 +79,15 @@ class Catalogue:
                 self.remove(entry)
         is_current = not self.at(path)
         number = self.db.execute(
-            "INSERT INTO sources (path, is_current, state, size, modified, inode) VALUES (?, ?, 'unfinished', ?, ?, ?)",
-            (stored(path), is_current, *stamp, inode),
+            """INSERT INTO sources (path, is_current, state, size, modified, inode, mount)
+            VALUES (?, ?, 'unfinished', ?, ?, ?, ?)""",
+            (stored(path), is_current, *stamp, inode, stored(mount_of(os.path.dirname(path)))),
         ).lastrowid
         return Entry(number or 0, path, is_current, "unfinished", stamp, inode, None)
+
+    def begin_live(self, name: str, recipe: str) -> int:
+        statement = "INSERT INTO sources (path, is_current, state, recipe) VALUES (?, 1, 'live', ?)"
+        return self.db.execute(statement, (stored(name), self.recipe(recipe))).lastrowid or 0
 
     def update(self, number: int, **fields: object) -> None:
         self.db.execute(f"UPDATE sources SET {' = ?, '.join(fields)} = ? WHERE id = ?", (*fields.values(), number))
@@ -88,6 +98,7 @@ class Catalogue:
             if other.id != entry.id:
                 self.remove(other)
         self.update(entry.id, path=stored(path), size=stamp.size, modified=stamp.modified, inode=inode)
+        self.update(entry.id, mount=stored(mount_of(os.path.dirname(path))))
 
     def remove(self, entry: Entry) -> None:
         delete_rows(self.db, "source", entry.id)

@@ -17,7 +17,7 @@ MIGRATIONS = [
     CREATE TABLE recipes (id INTEGER PRIMARY KEY, description TEXT NOT NULL UNIQUE);
     CREATE TABLE sources (
         id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT NOT NULL, is_current INTEGER NOT NULL, state TEXT NOT NULL,
-        reason TEXT, size INTEGER, modified INTEGER, inode INTEGER, digest BLOB, duration REAL,
+        reason TEXT, size INTEGER, modified INTEGER, inode INTEGER, mount TEXT, digest BLOB, duration REAL,
         recipe INTEGER REFERENCES recipes, indexed_at REAL
     );
     CREATE UNIQUE INDEX sources_by_path ON sources (path, is_current) WHERE state != 'live';
@@ -51,6 +51,10 @@ MIGRATIONS = [
 ]
 
 
+class BusyError(OutputError):
+    """Another process has held the database for too long."""
+
+
 def stored(path: str) -> str | bytes:
     """A file's name need not be valid Unicode. Such a one is kept as bytes, which `os.fsdecode` turns back."""
     try:
@@ -81,7 +85,8 @@ def opened(path: Path, for_writing: bool = False) -> Iterator[sqlite3.Connection
         if error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:
             raise InputError(str(path), "is not a stream-text index") from None
         if for_writing:
-            raise OutputError(f"{path}: {error}; all that was saved before is kept") from None
+            kind = BusyError if error.sqlite_errorcode == sqlite3.SQLITE_BUSY else OutputError
+            raise kind(f"{path}: {error}; all that was saved before is kept") from None
         raise InputError(str(path), str(error)) from None
     except (PermissionError, NotADirectoryError, FileExistsError) as error:
         raise OutputError(f"{path}: {str(error.strerror).lower()}") from None

@@ -72,7 +72,8 @@ class Listing:
 
     def reason_to_skip(self, path: str) -> str | None:
         if not stat.S_ISREG(self.files[path].st_mode):
-            return "not a regular file"
+            is_folder = stat.S_ISDIR(self.files[path].st_mode)
+            return "a linked folder; name it to index it" if is_folder else "not a regular file"
         return None if path in self.named or has_media_suffix(path) else "not a video or an image, by its suffix"
 
 
@@ -122,6 +123,9 @@ def to_do(
 
 
 def missing(catalogue: Catalogue, listing: Listing) -> list[Entry]:
+    """Not those of a disk that was mounted further down, and now is not."""
     folders = tuple(listing.folders)
-    entries = (entry for entry in catalogue.entries() if entry.path.startswith(folders))
+    mounts = (os.fsdecode(mount) for (mount,) in catalogue.db.execute("SELECT DISTINCT mount FROM sources") if mount)
+    away = tuple(os.path.join(m, "") for m in mounts if m.startswith(folders) and not os.path.ismount(m))
+    entries = (e for e in catalogue.entries() if e.path.startswith(folders) and not e.path.startswith(away))
     return [entry for entry in entries if entry.path not in listing.files and is_gone(entry.path)]

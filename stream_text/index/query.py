@@ -111,7 +111,7 @@ class Query:
         return found and found._replace(fit=Fit.ONE_SLIP)
 
     def _intact_parts(self) -> Iterator[str]:
-        """Whichever parts the slips lie in, the others are intact. Only the first letters of a long query are needed."""
+        """Whichever parts the slips lie in, the others are intact. The start of a long query is enough."""
         letters = self._skeleton[:LOOKED_UP]
         parts = list(cut(len(letters), max(min(len(letters) // 2, MOST_PARTS), self._slips + 2)))
         for slipped in combinations(parts, self._slips):

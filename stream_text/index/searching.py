@@ -6,7 +6,7 @@ import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime
 from functools import partial
 from typing import Any, TypeAlias
 
@@ -19,6 +19,7 @@ from stream_text.tracks import Corners
 
 Moment: TypeAlias = float | str | date | None
 
+DAY_SECONDS = 86_400
 WHOLE_ROW = """SELECT s.id, s.path, s.state = 'live', a.program, a.start, a.end, a.text, a.following, a.role,
     a.confidence, a.quad, a.width, a.height, a.thumbnail
     FROM appearances a JOIN sources s ON s.id = a.source WHERE a.id = ?"""
@@ -89,7 +90,7 @@ def _moment(given: float | str | date, is_end: bool) -> tuple[bool, float]:
     if not isinstance(given, date):
         return False, float(given)
     if not isinstance(given, datetime):
-        given = datetime(given.year, given.month, given.day) + timedelta(days=is_end)
+        return True, datetime(given.year, given.month, given.day, tzinfo=UTC).timestamp() + is_end * DAY_SECONDS
     return True, given.replace(tzinfo=given.tzinfo or UTC).timestamp()
 
 

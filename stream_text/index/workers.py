@@ -1,5 +1,6 @@
 """Where tasks run: on processes of this machine, or on a Dask cluster."""
 
+import logging
 import math
 import os
 import signal
@@ -93,6 +94,7 @@ class DaskWorkers:
             from distributed import Client
         except ModuleNotFoundError:
             raise StreamTextError('--scheduler needs Dask; install the extra with: pip install ".[cluster]"') from None
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it logs a traceback for each try to reconnect
         self._address = address
         try:
             self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)

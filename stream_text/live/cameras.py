@@ -44,7 +44,7 @@ def cameras() -> list[Camera]:
 
 def live_source(given: str | None, size: str | None, fps: float | None, name: str | None) -> Source:
     """A URL goes by its host alone, since a path may be a stream key, or hold a password."""
-    source = Source(given or "0")
+    source = Source((given if given and os.path.exists(given) else (given or "").strip()) or "0")
     if source.scheme or source.location == STANDARD_INPUT or (given and _is_file(Path(given))):
         if size or fps:
             raise SettingsError("--size and --fps are for cameras")
@@ -79,7 +79,8 @@ def _camera(given: str) -> Camera:
     listing = ", ".join(f"{number} ({camera.name})" for number, camera in enumerate(found))
     if not given.isdecimal():
         problem = "names several cameras" if chosen else "no such file or camera"
-        raise InputError(given, f"{problem}; the cameras are {listing}" if found else problem)
+        shown = re.sub(r"\?.*", "", re.sub(r".*@", "...@", given, flags=re.DOTALL))  # it may be a mistyped URL
+        raise InputError(shown, f"{problem}; the cameras are {listing}" if found else problem)
     problem = f"not found; the cameras are {listing}" if found else f"no camera is connected. {sample_advice()}"
     raise InputError(f"camera {given}", problem)
 

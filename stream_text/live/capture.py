@@ -3,6 +3,7 @@
 import math
 import queue
 import threading
+import time
 import zlib
 from collections import deque
 from contextlib import closing
@@ -17,6 +18,7 @@ from stream_text.video.sources import Selection, Source
 FIRST_WAIT, LONGEST_WAIT, REFUSED_WAIT = 0.125, 1.0, 15.0
 # A playlist's next segment takes a while to fetch, so frames are decoded ahead.
 PIXELS_AHEAD, MOST_AHEAD, FEWEST_AHEAD = 45e6, 60, 3
+RESTART_SECONDS = 30.0  # an encoder that restarts in good order writes an end tag first
 MOST_REMEMBERED = 4000  # frames
 FINISHED_SLACK = 200  # milliseconds
 
@@ -34,7 +36,7 @@ class Capture:
         self.items: queue.Queue[Captured] = queue.Queue(FEWEST_AHEAD)
         self._source, self._selection, self._stopping = source, Selection(program, is_live=True), stopping
         self._reconnects = False
-        self._wait = FIRST_WAIT
+        self._wait, self._over_at = FIRST_WAIT, math.inf
         self._played: deque[tuple[int, int]] = deque(maxlen=MOST_REMEMBERED)
 
     def run(self) -> None:
@@ -45,8 +47,8 @@ class Capture:
                 self._read()
             except InputError as raised:
                 error = raised
-            if not self._reconnects:
-                return self.items.put(error)
+            if not self._reconnects or time.monotonic() > self._over_at:
+                return self.items.put(None if self._reconnects else error)
             # To FFmpeg, a sender that dies is a stream that ends. A playlist may only be late, or finished.
             if error or not self._played:
                 self.items.put(Dropped(error.cause if error and not error.lost else "the stream broke off"))
@@ -59,9 +61,14 @@ class Capture:
         with closing(decode(self._source, self._selection)) as items:
             media, repeats = next(items), set(self._played)
             assert isinstance(media, Media)
-            has_finished = bool(self._played and media.duration)
+            has_finished = bool(self._reconnects and self._played and media.duration)
             played_until = self._played[-1][0] if has_finished else -math.inf
-            self._reconnects &= media.is_endless
+            if has_finished:
+                self._over_at = min(self._over_at, time.monotonic() + RESTART_SECONDS)
+            elif self._over_at < math.inf:  # its encoder has begun anew
+                self._played.clear()
+                self._over_at, repeats = math.inf, set()
+            self._reconnects &= media.is_endless or has_finished
             if 1000 * (media.origin + (media.duration or math.inf)) < played_until + FINISHED_SLACK:
                 return
             self.items.put(media)
@@ -77,5 +84,5 @@ class Capture:
                     self._played.append(identity)
                 if self._source.scheme:
                     self.items.maxsize = int(max(min(PIXELS_AHEAD / frame.luma.size, MOST_AHEAD), FEWEST_AHEAD))
-                self._reconnects, self._wait = media.is_endless, FIRST_WAIT
+                self._reconnects, self._wait = media.is_endless or has_finished, FIRST_WAIT
                 self.items.put(frame)

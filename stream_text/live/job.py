@@ -2,13 +2,14 @@
 
 import math
 import queue
+import signal
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from stream_text.errors import InputError
+from stream_text.errors import InputError, OutputError
 from stream_text.live.cameras import camera_failure
 from stream_text.live.capture import Capture
 from stream_text.live.moments import Notice, Shot, Vitals
@@ -29,7 +30,16 @@ if TYPE_CHECKING:
 
 # Seconds after a stop: when the analysis and the recording give up their backlogs, and when the run is over.
 ANALYSIS_GRACE, RECORDING_GRACE, GRACE = 0.2, 0.6, 0.8
+TERMINATION_GRACE = 5.0  # nobody is waiting at the keyboard
 POLL_SECONDS, TIDY_SECONDS = 0.05, 10
+
+
+class Terminated(KeyboardInterrupt):
+    pass
+
+
+def terminate(*_: object) -> None:
+    raise Terminated
 
 
 class LiveJob:
@@ -60,22 +70,28 @@ class LiveJob:
         on_notice: Callable[[Notice], None],
     ) -> None:
         """Until the source ends or Ctrl-C comes. `on_picture` is called once the source has given one."""
+        signal.signal(signal.SIGTERM, terminate)
         self.server.start()
         self._start("capture", self._capture.run)
         self._start("picture", self._picture.run)
         self._start("start", lambda: self._start_analysis(make_pipeline, targets, on_notice))
         self._awaited.append(self._start("play", lambda: self._play(on_picture)))
         self._start("tidy", self._tidy)
+        grace = GRACE
         try:
             self._wait(math.inf, ends_on_failure=True)
+        except Terminated:
+            grace = TERMINATION_GRACE
         except KeyboardInterrupt:
             pass
         finally:
-            self._stop()
+            self._stop(grace)
         if not self._failures.empty():
             raise self._failures.get()
         if self._fault:
             raise self._fault
+        if blocked := [thread.name for thread in self._awaited if thread.is_alive() and thread.name.startswith("--")]:
+            raise OutputError(f"stopped before all was saved for {' and '.join(blocked)}")
 
     def _start(self, name: str, work: Callable[[], None], afterwards: Callable[[], object] = tuple) -> threading.Thread:
         def guarded() -> None:
@@ -87,7 +103,7 @@ class LiveJob:
                 afterwards()
 
         # A daemon, since a blocked read cannot be woken.
-        thread = threading.Thread(target=guarded, name=f"stream-text-{name}", daemon=True)
+        thread = threading.Thread(target=guarded, name=name, daemon=True)
         thread.start()
         return thread
 
@@ -103,7 +119,7 @@ class LiveJob:
         warm_up(pipeline)
         analysis = Analysis(pipeline, outputs, targets.is_saving, with_pictures=bool(targets.db))
         self._awaited.append(self._start("track", analysis.run, afterwards=outputs.end))
-        self._awaited += [self._start("save", saver.run) for saver in (outputs.recording, outputs.ledger) if saver]
+        self._awaited += [self._start(option, save) for option, save in outputs.savers().items()]
         self._analysis, self._outputs, self._picture.boxes_in = analysis, outputs, outputs.boxes_in
         self._ready.set()
         if self.vitals.state == "ended":  # before there was an analysis to tell
@@ -147,7 +163,7 @@ class LiveJob:
                 return
             thread.join(min(POLL_SECONDS, max(deadline - time.monotonic(), 0)))
 
-    def _stop(self) -> None:
+    def _stop(self, grace: float) -> None:
         now = time.monotonic()
         self._stopping.set()
         if self._analysis:
@@ -155,5 +171,5 @@ class LiveJob:
         if self._outputs and self._outputs.recording:
             self._outputs.recording.deadline = now + RECORDING_GRACE
         with suppress(KeyboardInterrupt):
-            self._wait(now + GRACE, ends_on_failure=False)
+            self._wait(now + grace, ends_on_failure=False)
         self.server.stop()

@@ -27,16 +27,15 @@ class Book(Protocol):
 class Ledger:
     """Works on a thread of its own, since a disk or a database may keep it waiting."""
 
-    def __init__(self, books: Sequence[Book]) -> None:
+    def __init__(self, book: Book) -> None:
         self.items: queue.SimpleQueue[Digest | Notice | None] = queue.SimpleQueue()
-        self._books = books
+        self._book = book
         self._ended: list[Track] = []
 
     def run(self) -> None:
         while item := self.items.get():
             if isinstance(item, Notice):
-                for book in self._books:
-                    book.note(item)
+                self._book.note(item)
             else:
                 self._enter(item)
 
@@ -48,5 +47,4 @@ class Ledger:
         tracks = judged(
             [replace(t, footage=(max(t.footage[0], horizon), digest.time)) for t in self._ended + digest.open]
         )
-        for book in self._books:
-            book.enter(tracks, since, math.inf if digest.is_last else digest.time - SETTLED, digest)
+        self._book.enter(tracks, since, math.inf if digest.is_last else digest.time - SETTLED, digest)

@@ -9,7 +9,7 @@ from stream_text.live.analysis import Digest
 from stream_text.live.cue_file import CueFile
 from stream_text.live.event_file import EventFile
 from stream_text.live.labels import Labels, TextEvent
-from stream_text.live.ledger import Book, Ledger
+from stream_text.live.ledger import Ledger
 from stream_text.live.moments import Notice, Vitals
 from stream_text.live.recording import Recording
 from stream_text.live.riders import Riders, Scene
@@ -45,18 +45,26 @@ class Outputs:
 
         self._events = EventFile(named(targets.events), targets.match, source.name) if targets.events else None
         self._text_file = named(targets.text_file) if targets.text_file else None
-        self.recording = Recording(named(targets.record), media, self._report) if targets.record else None
-        books: list[Book] = [CueFile(named(targets.captions), targets.roles, now)] if targets.captions else []
+        self.recording = (
+            Recording(named(targets.record), media, self._report, self._end_events) if targets.record else None
+        )
+        self._ledgers: dict[str, Ledger] = {}
+        if targets.captions:
+            self._ledgers["--captions"] = Ledger(CueFile(named(targets.captions), targets.roles, now))
         if targets.db:
             from stream_text.live.index_book import IndexBook
 
             claims.claim(targets.db)
-            books.append(IndexBook(targets.db, source.name, settings))
-        self.ledger = Ledger(books) if books else None
+            self._ledgers["--db"] = Ledger(IndexBook(targets.db, source.name, settings))
         self._labels, self._riders = Labels(), Riders()
         self._scene: Scene | None = None
         self._telling = threading.Lock()
         self._write_text_file([])
+
+    def savers(self) -> dict[str, Callable[[], None]]:
+        """What each output does on its own thread, by its option."""
+        savers = {"--events": self._events, "--record": self.recording, **self._ledgers}
+        return {option: saver.run for option, saver in savers.items() if saver}
 
     def boxes_in(self, frame: Frame) -> Iterable[Detection]:
         """For the picture lane."""
@@ -72,22 +80,30 @@ class Outputs:
             self.recording.offer(result, epoch)
 
     def digest(self, digest: Digest) -> None:
-        if self.ledger:
-            self.ledger.items.put(digest)
+        for ledger in self._ledgers.values():
+            ledger.items.put(digest)
         if digest.is_last:
             self._scene = None
             self._tell(list(self._labels.leave(math.inf)), digest.epoch)
 
     def notice(self, notice: Notice) -> None:
-        if self.ledger:
-            self.ledger.items.put(notice)
+        for ledger in self._ledgers.values():
+            ledger.items.put(notice)
         self._report(notice)
 
     def end(self) -> None:
+        for ledger in self._ledgers.values():
+            ledger.items.put(None)
         if self.recording:
             self.recording.end()
-        if self.ledger:
-            self.ledger.items.put(None)
+        else:
+            self._end_events()
+
+    def _end_events(self) -> None:
+        """After the recording, which may have a gap to tell."""
+        with self._telling:
+            if self._events:
+                self._events.end()
 
     def _report(self, notice: Notice) -> None:
         with self._telling:

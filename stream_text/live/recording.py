@@ -22,11 +22,18 @@ ROOM_SECONDS = 10.0
 
 
 class Recording:
-    def __init__(self, name: NamePattern, media: Callable[[], Media], on_gap: Callable[[Notice], None]) -> None:
+    def __init__(
+        self,
+        name: NamePattern,
+        media: Callable[[], Media],
+        on_gap: Callable[[Notice], None],
+        on_end: Callable[[], None],
+    ) -> None:
         if (suffix := Path(name.pattern).suffix.lower()) not in CONTAINERS:
             raise SettingsError(f"{name.pattern}: a recording ends in one of {' '.join(CONTAINERS)}")
         self._name, self._container, self._media, self._on_gap = name, CONTAINERS[suffix], media, on_gap
         self._backlog: Backlog[tuple[FrameResult, float] | None] = Backlog("the recording", ROOM_SECONDS, 0)
+        self._on_end = on_end
         self._writer: VideoWriter | None = None
         self._named = self._path = Path()
         self._origin = self._offered = 0.0
@@ -40,6 +47,12 @@ class Recording:
         self._backlog.put(None)
 
     def run(self) -> None:
+        try:
+            self._record()
+        finally:
+            self._on_end()
+
+    def _record(self) -> None:
         items, wake = self._backlog.items, self._backlog.wake
         while wake.wait():
             wake.clear()

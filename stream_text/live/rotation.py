@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 
 from stream_text.choices import STANDARD_OUTPUT
@@ -40,15 +41,15 @@ class NamePattern:
 
 
 def append(path: Path | None, text: str, ending: bytes = b"\n") -> None:
-    """In one write, to a file or to standard output. The file is opened each time, so that it may be moved away.
+    """In one write, to a file or to standard output. A file is opened each time, so that it may be moved away.
 
     If what is there does not close with `ending`, as after a power cut, that comes first.
     """
     data = text.encode("utf-8", "backslashreplace")
-    if path is None:
-        with writing("standard output"):
+    if path is None or (path.exists() and not path.is_file()):
+        with writing(path or "standard output"):
             while data:  # past Python's buffer, whose lock a stalled reader would hold against our exit
-                data = data[os.write(sys.stdout.fileno(), data) :]
+                data = data[os.write(_held_open(path) if path else sys.stdout.fileno(), data) :]
         return
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -58,3 +59,9 @@ def append(path: Path | None, text: str, ending: bytes = b"\n") -> None:
                 data = data if earlier.read().replace(b"\r", b"").endswith(ending) else ending + data
         with path.open("ab") as file:
             file.write(data)
+
+
+@cache
+def _held_open(path: Path) -> int:
+    """The reader of a named pipe would take a close for the end."""
+    return os.open(path, os.O_WRONLY)

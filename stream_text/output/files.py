@@ -33,6 +33,8 @@ def replace_atomically(path: Path, text: str, mode: int = 0o666) -> None:
     """A reader sees the old text or the new, and never a part."""
     with writing(path):
         target = path.resolve()
+        if target.exists() and not target.is_file():
+            raise OutputError(f"{path}: is not a regular file, and cannot be replaced")
         target.parent.mkdir(parents=True, exist_ok=True)
         draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}")
         try:

@@ -1,11 +1,13 @@
 """Reading one input from start to end."""
 
+import math
 from collections import deque
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import chain, islice
+from time import monotonic
 from typing import cast
 
 import av
@@ -21,11 +23,12 @@ from stream_text.video.packets import Timing, is_image, packets
 from stream_text.video.pictures import Deinterlacer, FrameMaker
 from stream_text.video.sound import Soundtrack
 from stream_text.video.sources import Mark, Selection, Source
+from stream_text.video.thinning import Thinner
 
 WHOLE = Selection()
 # Sound and pictures seldom end together, and stated lengths are rounded.
 SHORTFALL_SECONDS = 0.5
-THINNED_SECONDS = 0.11
+LONGEST_WITHOUT_VIDEO = 4.0  # seconds of a live stream
 SEEKABLE = ("mov", "matroska")
 UNKNOWN_FRAMES = 2**30  # what an AVI says if it was written to a pipe
 
@@ -74,6 +77,10 @@ def still_image(source: Source) -> Frame:
     return first
 
 
+Timed = tuple[av.VideoFrame, float, float]
+"""With its time and duration."""
+
+
 class MissedMarkError(Exception):
     pass
 
@@ -85,13 +92,12 @@ class Decoding:
         self._video, self._audio = choose_streams(container, source.name, selection.program)
         self._timing = timing = Timing(container, self._video, self._audio)
         self._clock = timing.clock()
-        kind, codec, is_still = container.format.name, self._video.codec_context, is_image(container)
+        kind, codec, is_still = container.format.name, self._video.codec_context, is_image(container, source)
         # One decoding thread outruns the search, and frame threads would hide which packet was damaged.
         codec.thread_type = "SLICE"
         if selection.is_draft:
             codec.options = {"skip_loop_filter": "all"}
-        if selection.is_thinned and not timing.is_counted:
-            codec.skip_frame = "NONREF"
+        self._thinner: Thinner[Timed] | None = Thinner() if selection.is_thinned else None
         self._is_length_exact = (
             not timing.may_jump
             and container.duration_estimation_method == "stream"
@@ -111,7 +117,7 @@ class Decoding:
         self._damage = Damage(kind, selection.start)
         self._times: deque[tuple[float, float]] = deque()
         self._frames = 0
-        self._last_packet_end = self._next_wanted = 0.0
+        self._last_packet_end = 0.0
         self._packets = packets(container, self._damage.note if source.path else None)
         if selection.mark:
             self._go_to(selection.mark, may_seek)
@@ -163,7 +169,8 @@ class Decoding:
             raise InputError(self._media.source.name, f"ends at {self._clock.end:.1f} s, before the start")
 
     def _items(self) -> Iterator[Frame | Sound]:
-        soundtrack, broken = self._media.soundtrack, None
+        soundtrack, broken, last_video = self._media.soundtrack, None, monotonic()
+        patience = math.inf if self._media.format == "hls" else LONGEST_WITHOUT_VIDEO + 3 / self._media.rate
         try:
             for packet in self._packets:
                 if packet.pts is not None and packet.time_base:
@@ -173,17 +180,24 @@ class Decoding:
                 self._damage.see_packet(packet, is_video)
                 if is_video:
                     yield from self._pictures(cast("av.Packet[av.VideoStream]", packet))
+                    last_video = monotonic()
+                elif self._selection.is_live and self._media.is_endless and monotonic() - last_video > patience:
+                    raise TimeoutError  # as when a sender comes back with other packet ids
                 elif soundtrack and packet.stream is self._audio:
                     yield from map(Sound, soundtrack.push(cast("av.Packet[av.AudioStream]", packet)))
         except (av.FFmpegError, OSError) as error:
             broken = error
         yield from self._pictures(None)
+        yield from self._frames_of(self._thinner.flush() if self._thinner else ())
         yield from map(self._frame, self._deinterlacer.flush())
         if soundtrack:
             yield from map(Sound, soundtrack.flush())
         self._check_ending(broken)
 
     def _pictures(self, packet: "av.Packet[av.VideoStream] | None") -> Iterator[Frame]:
+        if self._thinner and packet and not self._timing.is_counted:
+            may_skip = self._thinner.may_skip(self._timing.seconds(packet)[0])
+            self._video.codec_context.skip_frame = "NONREF" if may_skip else "DEFAULT"
         try:
             pictures = self._video.codec_context.decode(packet)
         except av.FFmpegError:
@@ -196,10 +210,11 @@ class Decoding:
             stamp, duration = self._timing.seconds(picture)
             time = self._clock.time(stamp, duration)
             self._damage.see_picture(time, duration, picture.is_corrupt)
-            if self._selection.is_thinned:
-                if self._frames and time < self._next_wanted:
-                    continue
-                self._next_wanted = time + THINNED_SECONDS
+            timed = picture, time, duration
+            yield from self._frames_of(self._thinner.push(time, timed) if self._thinner else [timed])
+
+    def _frames_of(self, pictures: Iterable[Timed]) -> Iterator[Frame]:
+        for picture, time, duration in pictures:
             self._times.append((max(time, 0.0), duration))
             picture.pts = round(time / self._timing.tick)
             yield from map(self._frame, self._deinterlacer.push(picture))

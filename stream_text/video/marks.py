@@ -27,7 +27,7 @@ def outlines(source: Source, seconds: float, on_progress: Callable[[], None]) ->
     """One for each program, with pieces of about so many seconds. Reads the file, but decodes nothing."""
     with open_container(source, Selection()) as container:
         programs: list[int | None] = [*sorted(programs_of(container))]
-        if is_image(container):
+        if is_image(container, source):
             return [Outline(None, 0, [])]
         cutters = {}
         for program in programs if len(programs) > 1 else [None]:

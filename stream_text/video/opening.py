@@ -1,16 +1,9 @@
 """Opening an input with FFmpeg, safely, and choosing its streams."""
 
-import errno
-import io
 import os
-import ssl
-import urllib.request
-from base64 import b64encode
 from collections.abc import Sequence
 from functools import partial
-from http.client import HTTPException
 from typing import Any
-from urllib.parse import unquote_to_bytes, urlsplit
 
 import av
 import certifi
@@ -18,6 +11,7 @@ from av.container import InputContainer
 from av.stream import Disposition, Stream
 
 from stream_text.errors import InputError, NoVideoError, ReadError
+from stream_text.video.playlists import Fetcher
 from stream_text.video.sources import STANDARD_INPUT, Selection, Source
 
 TIMEOUT_SECONDS = 20
@@ -73,31 +67,18 @@ def _open_url(source: Source, options: dict[str, str], selection: Selection) -> 
         if source.scheme not in ("http", "https"):
             options, timeouts = options | QUICK_START, LIVE_TIMEOUTS
 
-    # FFmpeg does not pass `ca_file` on to the segments of a playlist.
-    is_secure_playlist = source.scheme == "https" and source.is_playlist
-    return av.open(
-        source.location,
-        "r",
-        options=options,
-        timeout=timeouts,
-        io_open=partial(_fetch, authorities) if is_secure_playlist else None,
-    )
-
-
-def _fetch(authorities: str, url: str, *_: Any) -> io.BytesIO:
-    parts = urlsplit(url)
-    if parts.scheme not in ("http", "https"):
-        raise OSError(errno.EPERM, "the playlist points outside the web")
-    login, _at, host = parts.netloc.rpartition("@")
-    request = urllib.request.Request(parts._replace(netloc=host).geturl())
-    if login:
-        request.add_unredirected_header("Authorization", f"Basic {b64encode(unquote_to_bytes(login)).decode()}")
-    context = ssl.create_default_context(cafile=authorities)
+    attempt = partial(av.open, source.location, "r", options=options, timeout=timeouts)
+    if not (source.scheme == "https" and source.is_playlist):
+        try:
+            return attempt()
+        except av.InvalidDataError:  # it may be a playlist all the same, with segments that FFmpeg does not trust
+            if source.scheme not in ("http", "https"):
+                raise
+    fetcher = Fetcher(authorities, LIVE_TIMEOUTS[0] if selection.is_live else TIMEOUT_SECONDS)
     try:
-        with urllib.request.urlopen(request, context=context, timeout=TIMEOUT_SECONDS) as response:
-            return io.BytesIO(response.read())
-    except HTTPException:  # its message may quote the URL
-        raise OSError(errno.EPROTO, "the server's answer is incomplete or malformed") from None
+        return attempt(format="hls", io_open=fetcher)
+    except av.FFmpegError as error:
+        raise fetcher.failure or error from None
 
 
 def failure(error: Exception, source: Source) -> InputError:

@@ -8,6 +8,7 @@ import av
 from av.container import InputContainer
 
 from stream_text.video.clock import Clock
+from stream_text.video.sources import Source
 
 USUAL_RATE = Fraction(25)
 MOST_BAD_READS = 10_000  # in a row
@@ -18,11 +19,11 @@ def fraction(rational: av.AVRational) -> Fraction | None:
     return Fraction(rational.numerator, rational.denominator) if rational else None
 
 
-def is_image(container: InputContainer) -> bool:
+def is_image(container: InputContainer, source: Source) -> bool:
     kind = container.format.name
     return (
         kind in ("image2", "jpeg_mpf")
-        or kind.endswith("_pipe")
+        or (kind.endswith("_pipe") and not source.location.lower().endswith((".mjpeg", ".mjpg")))
         or container.metadata.get("major_brand") in ("avif", "heic", "mif1")
     )
 

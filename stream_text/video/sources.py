@@ -100,7 +100,7 @@ class Selection:
     is_draft: bool = False
     """Leave out the codec's deblocking, a quarter of its work, where nobody watches the pictures."""
     is_thinned: bool = False
-    """Leave out the frames that no other is predicted from: about half of them."""
+    """Leave out all but about eight frames a second, where possible without decoding them."""
     is_live: bool = False
     """Begin at once, and give up on a silent source soon."""
     mark: Mark | None = None
@@ -128,13 +128,14 @@ def has_media_suffix(path: str) -> bool:
 
 
 def files_under(folder: Path) -> list[str | InputError]:
-    """In natural order, without the hidden ones; and an error for each folder that cannot be listed."""
+    """In natural order, without hidden ones. A linked folder counts as a file, and an unreadable one as an error."""
     found: list[str | InputError] = []
 
     def unreadable(error: OSError) -> None:
         found.append(InputError(error.filename, str(error.strerror).lower()))
 
     for parent, folders, files in os.walk(folder, onerror=unreadable):
+        files += (name for name in folders if os.path.islink(os.path.join(parent, name)))
         folders[:] = sorted((name for name in folders if not name.startswith(".")), key=_natural)
         found += (str(Path(parent, name)) for name in sorted(files, key=_natural) if not name.startswith("."))
     return found

@@ -242,3 +242,13 @@ def test_an_index_inside_its_archive_leaves_out_only_itself(archive, task_log):
     for _ in range(2):
         index.add(archive)
     assert states(index) == {"a.mp4": "done", "b.mkv": "done"}
+
+
+def test_prune_spares_a_disk_that_is_unmounted_beneath_the_root(index, archive, tmp_path, monkeypatch):
+    (archive / "linked").symlink_to(tmp_path)
+    with monkeypatch.context() as patch:
+        patch.setattr(os.path, "ismount", lambda folder: folder.endswith("deep"))
+        index.add(archive)
+    (archive / "deep/b.mkv").unlink()
+    assert index.add(archive, prune=True).pruned == 0
+    assert states(index) == {"a.mp4": "done", "b.mkv": "done", "linked": "skipped"}

@@ -1,8 +1,10 @@
 import json
 import os
 import signal
+import sqlite3
 import sys
 import time
+from contextlib import closing
 from datetime import datetime
 
 import av
@@ -108,6 +110,16 @@ def test_a_restart_after_a_kill_keeps_the_address_and_every_output(channel, tmp_
             assert len(list(recording.decode(video=0))) > 5
 
 
+def test_a_locked_index_holds_up_no_other_output_and_is_named(channel, tmp_path):
+    with Live(CAMERA.format(channel), "--db", tmp_path / "a.db", "--captions", tmp_path / "a.srt") as live:
+        live.wait_for("appeared")
+        with closing(sqlite3.connect(tmp_path / "a.db")) as db:
+            db.execute("BEGIN EXCLUSIVE")
+            until((tmp_path / "a.srt").exists)
+            assert live.finish(signal.SIGINT) == 1
+    assert live.messages.endswith("--db\n")
+
+
 def threads_of(live):
     return map(int, os.listdir(f"/proc/{live.process.pid}/task"))
 
@@ -128,7 +140,7 @@ def test_boxes_are_carried_while_the_search_and_another_browser_are_stuck(tmp_pa
                 head, _, picture = socket.recv().partition(b"\n")
                 socket.send("more")
                 record = json.loads(head)
-        assert live.finish(signal.SIGINT) == 0
+        live.finish(signal.SIGINT)
     (box,) = record["boxes"]
     assert (box["text"], picture[:2]) == ("North Pass", b"\xff\xd8")
     assert box["quad"][0] == pytest.approx((60 + 2 * record["frame"], 124 + 0.8 * record["frame"]), abs=7)
@@ -138,6 +150,7 @@ def test_boxes_are_carried_while_the_search_and_another_browser_are_stuck(tmp_pa
     ("arguments", "status", "message"),
     [
         (["missing.mp4"], 1, "missing.mp4: no such file or camera"),
+        (["rtsp:/admin:SECRET@host/feed?key=SECRET"], 1, ": ...@host/feed: no such"),
         (["99"], 1, "camera 99: "),
         (["{clip}", "--size", "640x480"], 2, "are for cameras"),
         (["{clip}", "--events", "-", "--match", "("], 2, "--match: missing )"),

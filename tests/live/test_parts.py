@@ -104,12 +104,27 @@ def test_events_rotate_and_follow_the_match(tmp_path):
     for second, (kind, text) in enumerate(told):
         file.text(TextEvent(kind, 7, second, text, np.float32(QUAD), 1), MIDNIGHT - 2)
     file.notice(Notice("lost", 5, MIDNIGHT - 2, "no answer"))
+    file.end()
+    file.run()
     days = {path.stem: list(map(json.loads, path.read_text().splitlines())) for path in tmp_path.glob("100%/*")}
     assert {day: [(event["event"], event.get("text")) for event in events] for day, events in days.items()} == {
         "2030-02-28": [("appeared", "Gate 1")],
         "2030-03-01": [("changed", "Gate 2"), ("left", "Gate 2"), ("lost", None)],
     }
     assert days["2030-03-01"][0]["utc"] == "2030-03-01T00:00:00.000Z"
+
+
+def test_events_that_nobody_takes_end_in_a_gap_and_a_named_pipe_stays_open(tmp_path, monkeypatch):
+    monkeypatch.setattr("stream_text.live.event_file.MOST_WAITING", 3)
+    os.mkfifo(pipe := tmp_path / "pipe")
+    file = EventFile(named(pipe), None, "gate")
+    for second in range(9):
+        file.notice(Notice("lost", second, 0))
+    file.end()
+    threading.Thread(target=file.run).start()
+    with pipe.open() as lines:
+        events = [json.loads(next(lines)) for _ in range(4)]
+    assert [(event["time"], event.get("end")) for event in events] == [(0, None), (1, None), (2, None), (3, 8)]
 
 
 def enter(file, *cues):

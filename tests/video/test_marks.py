@@ -74,3 +74,16 @@ def test_damage_is_named_and_both_sides_are_decoded(tmp_path, suffix):
     ((start, end),) = caught.value.lost
     assert (start, end) == pytest.approx((1.2, 2.5), abs=0.45)
     assert times[-1] - times[0] == pytest.approx(3.96)
+
+
+@pytest.mark.parametrize("suffix", ["mp4", "mkv"])
+def test_thinning_keeps_every_picture_that_stays(tmp_path, rng, suffix):
+    steps = rng.choice([1, 1, 1, 1, 2, 12, 125], 40)
+    path = write_video(tmp_path / f"a.{suffix}", PICTURES[:40], stamps=(steps.cumsum() - steps).tolist(), **H264)
+    whole, thinned = frames(path), frames(path, is_thinned=True)
+    assert {frame for frame, step in zip(whole, steps, strict=True) if step > 2} <= set(thinned) < set(whole)
+
+
+def test_raw_motion_jpeg_is_a_video(tmp_path):
+    path = write_video(tmp_path / "a.mjpeg", count=5, codec="mjpeg", pix_fmt="yuvj420p")
+    assert [time for time, _ in frames(path)] == [0, 0.04, 0.08, 0.12, 0.16]

@@ -1,11 +1,12 @@
 import ssl
-import threading
 from contextlib import contextmanager
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+import streams
 import trustme
+from cryptography.hazmat.primitives.ciphers import Cipher
+from cryptography.hazmat.primitives.ciphers.algorithms import AES
+from cryptography.hazmat.primitives.ciphers.modes import CBC
 from support import read_frames, write_video
 
 import stream_text as st
@@ -18,16 +19,11 @@ PLAYLIST = "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:0.4,\n{}\n#EXT-X-ENDLIST\n
 def serving(folder, authority=None):
     write_video(folder / "a.ts")
     (folder / "a.m3u8").write_text(PLAYLIST.format("a.ts"))
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)) as server:
-        if authority:
-            context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-            authority.issue_cert("127.0.0.1").configure_cert(context)
-            server.socket = context.wrap_socket(server.socket, server_side=True)
-        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-        try:
-            yield f"127.0.0.1:{server.server_port}"
-        finally:
-            server.shutdown()
+    context = authority and ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    if authority:
+        authority.issue_cert("127.0.0.1").configure_cert(context)
+    with streams.serving(folder, context=context) as address:
+        yield address.partition("//")[2]
 
 
 @pytest.fixture(autouse=True)
@@ -55,6 +51,35 @@ def test_https_needs_a_trusted_certificate(tmp_path, monkeypatch, name):
         monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
         assert len(read_frames(f"https://{host}/{name}")) == 10
         assert len(read_frames(f"https://me:hunter2@{host}/{name}")) == 10
+
+
+def test_https_playlists_as_they_are_really_served(tmp_path, monkeypatch, capfd):
+    authority, key = trustme.CA(), bytes(range(16))
+    authority.cert_pem.write_to_path(tmp_path / "authority.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
+    (tmp_path / "moved").mkdir()  # asked for without its slash, it redirects
+    with serving(tmp_path, authority) as host, streams.serving(tmp_path) as plain:
+        data, encryptor = (tmp_path / "a.ts").read_bytes(), Cipher(AES(key), CBC(bytes(16))).encryptor()
+        padding = 16 - len(data) % 16
+        (tmp_path / "locked.ts").write_bytes(encryptor.update(data + bytes([padding] * padding)))
+        (tmp_path / "key").write_bytes(key)
+        (tmp_path / "moved/b.ts").write_bytes(data)
+        playlists = {
+            "moved/index.html": PLAYLIST.format("b.ts"),
+            "locked.m3u8": PLAYLIST.format("locked.ts").replace(
+                "#EXTINF", '#EXT-X-KEY:METHOD=AES-128,URI="key"\n#EXTINF'
+            ),
+            "holed.m3u8": PLAYLIST.format("a.ts\n#EXTINF:0.4,\ngone.ts\n#EXTINF:0.4,\nlost.ts"),
+            "mixed.m3u8": PLAYLIST.format(f"https://{host}/a.ts"),
+        }
+        for name, text in playlists.items():
+            (tmp_path / name).write_text(text)
+        for address in (
+            *(f"https://{host}/{name}" for name in ("moved", "locked.m3u8", "holed.m3u8")),
+            f"{plain}/mixed.m3u8",
+        ):
+            assert len(read_frames(address)) == 10, address
+    assert capfd.readouterr().err == ""
 
 
 @pytest.mark.parametrize("scheme", ["http", "https"])
