@@ -25,7 +25,6 @@ from stream_text.types import Candidates, Detection, Detections, Frame, Strokes
 SMALL_PICTURE, MOST_ZOOM = 640 * 480, 2
 MOST_CHARACTERS, MOST_LINES, MOST_LONE = 2000, 200, 8  # they bound the cost of noise and of patterns
 LONE_SCORE = 0.85
-NO_EVIDENCE = 0.4  # the score of a character that speaks neither for its line nor against it
 MOST_OVERLAP = 0.4
 
 Judge = Callable[[Floats, Floats], float]
@@ -116,8 +115,9 @@ class ComponentDetector(ABC):
             found = found[distinct(found.boxes, found.scores)]
             sheets.append(Sheet(plane, found))
             lines += [(line.quad, Sheet(plane, found[line.members])) for line in self.group(found)]
-        evidences = np.array([(own.scores - NO_EVIDENCE).sum() for _, (_, own) in lines])
-        lines = [lines[n] for n in np.argsort(-evidences, kind="stable")[:MOST_LINES] if evidences[n] > 0]
+        evidences = np.array([(own.scores - 0.5).sum() for _, (_, own) in lines])
+        best = np.argsort(-evidences, kind="stable")[:MOST_LINES]
+        lines = [lines[n] for n in best[evidences[best] >= self._common.least_evidence]]
         show("characters", lambda: drawn(frame.grey, [(plane, found.outlines) for plane, found in sheets]))
         show("proposed lines", lambda: drawn(frame.grey, [(sheet.plane, quad[None]) for quad, sheet in lines]))
         return lines

@@ -16,8 +16,6 @@ from stream_text.regions.keypoints import keypoints
 
 SMALLEST_LEVEL = 16
 FINE_LEVELS = 3
-# Where a keypoint's floods stop, from the darkest pixel of its ground (the paper's one threshold) to their mean.
-GROUND_SHARES = (0, 0.6)
 
 
 class FastextDetector(SegmentingDetector):
@@ -44,7 +42,7 @@ class FastextDetector(SegmentingDetector):
             sides = settings.regions.smallest_side, settings.longest_side * scale[0]
             parts += [
                 seeds_of((points + 0.5) * scale, darkest - 1 + share * (mean - darkest), *sides)
-                for share in GROUND_SHARES
+                for share in settings.ground_shares
             ]
         seeds = np.concatenate(parts)
         show("keypoints", lambda: outlined(plane, quads.from_boxes(np.hstack([seeds[:, :2] - 1, seeds[:, :2] + 1]))))

@@ -12,6 +12,7 @@ from stream_text.texture.segmentation import TextureSettings
 from stream_text.tuning import Count, Positive, Share, Tuning
 
 PyramidLevels = Annotated[int, Meta(ge=1, le=8)]
+Shift = Annotated[float, Meta(ge=-1, le=1)]
 Strictness = Annotated[float, Meta(gt=0, le=10)]
 
 
@@ -73,6 +74,8 @@ class ComponentSettings(Tuning, frozen=True):
     """A larger frame is scaled down to this area."""
     regions: RegionSettings = RegionSettings()
     lines: LineSettings = LineSettings()
+    least_evidence: Annotated[float, Meta(ge=0)] = 0.0
+    """What a line's characters must add up to, each counting for its score less one half."""
     least_line_score: Share = 0.65
     """What the check of a whole line must give it."""
 
@@ -84,8 +87,12 @@ class ErSettings(ComponentSettings, frozen=True):
     """Where in the pyramid the channels after the first start. JPEG and video keep colour at half size."""
 
 
+class MserRegions(RegionSettings, frozen=True):
+    level_step: Annotated[int, Meta(ge=1, le=64)] = 4
+
+
 class MserSettings(ComponentSettings, frozen=True):
-    regions: RegionSettings = RegionSettings(level_step=4)
+    regions: MserRegions = MserRegions()
     delta: Annotated[int, Meta(ge=1, le=128)] = 4
     """The grey levels over which a region's growth is measured."""
     most_growth: Positive = 0.15
@@ -101,25 +108,24 @@ class FastextSettings(ComponentSettings, frozen=True):
     margin: Annotated[int, Meta(ge=1, le=128)] = 13
     """The paper's m."""
     pyramid_factor: Annotated[float, Meta(ge=1.1, le=2)] = 1.6
-    most_keypoints: Count = 400
+    most_keypoints: Count = 300
     """Of one polarity at one level."""
-    longest_side: Count = 24
+    ground_shares: Annotated[tuple[Share, ...], Meta(min_length=1, max_length=8)] = (0, 0.8)
+    """Where a keypoint's floods stop, from its ground's darkest pixel (the paper's threshold) to their mean."""
+    longest_side: Count = 30
     """In pixels of its level: a larger flood has leaked."""
 
 
 class CannySettings(ComponentSettings, frozen=True):
     pyramid_levels: PyramidLevels = 5
-    edge_strictness: Strictness = 0.6
+    edge_strictness: Strictness = 0.7
     """Canny's upper threshold, over Otsu's threshold of the gradient."""
-    threshold_shifts: Annotated[tuple[Annotated[float, Meta(ge=-1, le=1)], ...], Meta(min_length=1, max_length=8)] = (
-        -0.2,
-        0.3,
-    )
+    threshold_shifts: Annotated[tuple[Shift, ...], Meta(min_length=1, max_length=8)] = (-0.2, 0.38)
     """Each moves an edge's threshold towards the ground, by a share of its contrast. The paper has one, of 0."""
     confidence_map: bool = True
-    least_confidence: Share = 0.15
+    least_confidence: Share = 0.2
     edge_scores: bool = True
-    least_edge_score: Annotated[float, Meta(ge=0, le=100)] = 0.2
+    least_edge_score: Annotated[float, Meta(ge=0, le=100)] = 0.4
     """Of the mean of Lu's score over a level's edges."""
 
 

@@ -16,9 +16,9 @@ from stream_text.regions.flooding import flooded, seeds_of
 BLUR_OF_DIAGONAL, NARROWEST_BLUR, WIDEST_BLUR = 0.005, 3, 15
 GRADIENT_UNIT = 4  # Sobel's response to a step of one grey level
 LU_BASE = 20
-SAMPLES, POINTS_PER_GLYPH = 6, 16
+SAMPLES, POINTS_PER_GLYPH = 6, 12
 LEAST_FILL = 0.5  # of its edge's shorter side: what a region's longer side must reach
-MOST_SPILL = 2.5  # how much longer than its edge a region may be; an edge with a break covers only part of a glyph
+MOST_SPILL = 2  # how much longer than its edge a region may be; an edge with a break covers only part of a glyph
 
 
 def canny(grey: Pixels, strictness: float) -> tuple[Flags, Pixels]:
