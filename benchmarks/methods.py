@@ -79,12 +79,16 @@ ROWS = [
         "`focused`",
         "Theirs is on USTB-SV1K, whose text is smaller and turned. Neumann and Matas have F 0.687 on ICDAR 2013.",
     ),
-    candidates("mser", "R 0.890 at 26.1; 308 ms", ""),
-    candidates("edge-mser", "None", ""),
-    candidates("fastext", "R 0.905 at 41.7; 98 ms", ""),
-    candidates("canny", "R 0.896 at 8.7; 311 ms", ""),
-    candidates("canny-no-map", "R 0.898 at 15.2; 79 ms", ""),
-    candidates("canny-no-scores", "None", ""),
+    candidates("mser", "R 0.890 at 26.1; 308 ms", "Easier images. His is OpenCV's MSER, which limits the area."),
+    candidates("edge-mser", "None", "He describes it, and does not measure it."),
+    candidates(
+        "fastext",
+        "R 0.905 at 41.7; 98 ms",
+        "Repeated floods are dropped. His is three times faster than his MSER; ours floods twice, in larger levels.",
+    ),
+    candidates("canny", "R 0.896 at 8.7; 311 ms", "Easier images; two thresholds an edge, and Lu's scores."),
+    candidates("canny-no-map", "R 0.898 at 15.2; 79 ms", "Lu's scores still drop some."),
+    candidates("canny-no-scores", "His method has none", "Two thresholds an edge make more candidates."),
     Row(
         "cluster",
         "F 0.375, and 0.506 on Japanese signs; 192 ms",
@@ -97,7 +101,7 @@ ROWS = [
         "P 0.9465, R 0.9276",
         "P {focused_chars[precision]:.3f}, R {focused_chars[recall]:.3f}; F {focused[f]:.2f}",
         "`focused`",
-        "",
+        "Theirs is on 50 pictures of their own, where 7% of the candidates are text; about half of ours are.",
     ),
     Row(
         "neural", "None on this set", "F {focused[f]:.2f}", "`focused`", "Its boxes are tightened around their strokes."

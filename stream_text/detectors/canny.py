@@ -30,9 +30,9 @@ class CannyDetector(SegmentingDetector):
     def layers(self, grey: Pixels) -> Polarities:
         settings, found = self._settings, Polarities([], [])
         for level in islice(shrinking(grey, 2, SMALLEST_LEVEL), settings.pyramid_levels):
-            dark, light = enclosed(level, self._edges(level), settings.regions.smallest_side, settings.threshold_shifts)
-            found.dark.append(dark)
-            found.light.append(light)
+            both = enclosed(level, self._edges(level), settings.regions.smallest_side, settings.threshold_shifts)
+            for layers, layer in zip(found, both, strict=True):
+                layers += [layer] if len(layer.chosen) else []
         if not self._map:
             return found
         maps = confidence_maps(grey, self._map)

@@ -141,7 +141,8 @@ class SegmentingDetector(ComponentDetector):
         polarities = self.layers(grey)
         show("candidates", lambda: painted(grey, candidates_of([*polarities.dark, *polarities.light], grey.shape)))
         for plane, layers in zip((grey, ~grey), polarities, strict=True):
-            if found := [self.characters(layer).scaled(factors(grey.shape, layer.plane.shape)) for layer in layers]:
+            used = (layer for layer in layers if len(layer.chosen))
+            if found := [self.characters(layer).scaled(factors(grey.shape, layer.plane.shape)) for layer in used]:
                 yield Sheet(plane, Characters.joined(found))
 
     def candidates(self, frame: Frame) -> Candidates:

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from stream_text.imaging.arrays import Floats, Ints, Pixels
-from stream_text.imaging.kernel import kernel
+from stream_text.imaging.kernel import kernel, unsigned
 from stream_text.imaging.scaling import shrinking
 from stream_text.learning.boosting import BoostedTrees
 
@@ -65,8 +65,9 @@ def _count(padded: Pixels, bins: Pixels, cells: Floats) -> None:
         for bit, (dy, dx) in enumerate(NEIGHBOURS):
             neighbours, flag = padded[y + dy, dx:], np.uint8(1 << bit)
             for x in range(len(codes)):
-                codes[x] |= flag * (np.int16(neighbours[x]) > np.int16(centres[x]) + LEAST_RISE)
+                rise = np.uint8(max(neighbours[x], centres[x]) - centres[x])  # in bytes, for the widest vectors
+                codes[x] |= flag if rise > np.uint8(LEAST_RISE) else np.uint8(0)
         row = cells[y // STEP]
         for place in range(STEP):  # across the cells, since one count added to again and again is slow
             for cell in range(len(row)):
-                row[cell, bins[codes[cell * STEP + place]]] += 1
+                row[cell, bins[codes[unsigned(cell * STEP + place)]]] += 1

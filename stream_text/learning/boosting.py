@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from stream_text.imaging.arrays import Floats, Ints
-from stream_text.imaging.kernel import kernel
+from stream_text.imaging.kernel import kernel, unsigned
 from stream_text.learning.logistic import logistic
 
 
@@ -31,6 +31,7 @@ def _vote(samples: Floats, features: Ints, thresholds: Floats, leaves: Floats) -
         for tree in range(len(features)):
             node = 0
             while node < splits:
-                node = 2 * node + 1 + (samples[sample, features[tree, node]] > thresholds[tree, node])
-            scores[sample] += leaves[tree, node - splits]
+                value = samples[sample, unsigned(features[tree, unsigned(node)])]
+                node = 2 * node + 1 + (value > thresholds[tree, unsigned(node)])
+            scores[sample] += leaves[tree, unsigned(node - splits)]
     return scores
