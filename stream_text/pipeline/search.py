@@ -56,9 +56,8 @@ class Search:
         gate = settings.gate or ("map" if is_auto and detector is None else "none")
         self._measures = measures_gate(gate, settings.gate_keep, folder)
         self._map_gates = gate == "map"
-        self._detector = (
-            Checked(detector) if detector is not None else None if is_auto else METHODS[settings.method].build(settings)
-        )
+        named = None if is_auto else METHODS[settings.method].build(settings)
+        self._detector = named if detector is None else Checked(detector)
         self._map = (
             ConfidenceMap(settings.map, folder, settings.read) if self._map_gates or not self._detector else None
         )
