@@ -51,8 +51,6 @@ class Pipeline:
     """
 
     def __init__(self, settings: Settings | None = None, *, detector: Detector | None = None, **changes: Any) -> None:
-        if detector is not None:  # only the map's low scores are hints, which wait for the reader's word
-            settings = (settings or Settings()).updated(map={"vetted_score": 0})
         self.settings = settings = (settings or Settings()).updated(**changes)
         self.threads = worker_count(settings)
         self._search = Search(settings, detector)

@@ -40,9 +40,8 @@ class HoldBack:
         self._reads = order is not None
         has_nothing_to_wait_for = settings.every == 1 and not self._reads
         self._seconds = 0 if has_nothing_to_wait_for else WALK_BACK + READING_SECONDS
-        self._tracker = Tracker(
-            order, settings.map.vetted_score if settings.method == "auto" else 0, ids, settings.track.hasty
-        )
+        hint_score = settings.map.vetted_score if search.refine else 0  # only the map's low scores are hints
+        self._tracker = Tracker(order, hint_score, ids, settings.track.hasty)
         self._histories: dict[Line, History] = {}
         self._recent: deque[Track] = deque(maxlen=NEIGHBOURS)
         self._footage = math.inf, 0.0
