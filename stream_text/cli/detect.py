@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from stream_text.choices import STANDARD_OUTPUT, Gate, Level, Method, RowFormat
+from stream_text.choices import STANDARD_OUTPUT, Gate, Level, RowFormat
 from stream_text.cli import options
 from stream_text.errors import SettingsError
 from stream_text.naming import counted
@@ -44,10 +44,7 @@ def detect(
         Path | None, Option(metavar="FOLDER", help="Save a picture of every stage; in a video, where a line appears.")
     ] = None,
     level: Annotated[Level | None, Option(help="What a box holds.  [default: line]")] = None,
-    method: Annotated[
-        Method | None,
-        Option(metavar="NAME", help="Run one method alone; `stream-text methods` lists them.  [default: auto]"),
-    ] = None,
+    method: options.MethodName = None,
     gate: Annotated[
         Gate | None, Option(help="What decides if a frame is searched.  [default: map for auto, else none]")
     ] = None,

@@ -38,6 +38,7 @@ def live(
     duration: Annotated[float | None, Option(metavar="SECONDS", min=0.001, help="Stop after so long.")] = None,
     port: options.Port = None,
     no_browser: options.NoBrowser = False,
+    method: options.MethodName = None,
     reader: options.Reader = None,
     script: options.ScriptName = None,
     reader_model: options.ReaderModel = None,
@@ -94,4 +95,4 @@ def live(
                 job.server.open_in_browser()
 
     with Panel(job.vitals, is_shown=not quiet and not prints_data, is_quiet=quiet) as panel:
-        job.run(lambda: options.make_pipeline(config, **given), targets, on_picture, panel.notice)
+        job.run(lambda: options.make_pipeline(config, method=method, **given), targets, on_picture, panel.notice)

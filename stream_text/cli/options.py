@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, get_args
 
 from typer import Option
 
-from stream_text.choices import ReaderName, Role, Script
+from stream_text.choices import Method, ReaderName, Role, Script
 
 if TYPE_CHECKING:
     from stream_text.pipeline.engine import Pipeline
@@ -36,6 +36,10 @@ Port = Annotated[
 ]
 NoBrowser = Annotated[bool, Option("--no-browser", help="Serve the page, but do not open it.")]
 Database = Annotated[Path, Option("--db", metavar="FILE", help="The index.")]
+MethodName = Annotated[
+    Method | None,
+    Option(metavar="NAME", help="Run one method alone; `stream-text methods` lists them.  [default: auto]"),
+]
 Quiet = Annotated[bool, Option("-q", "--quiet", help="Show errors only.")]
 
 

@@ -46,8 +46,8 @@ class Site:
         hits, problem, coverage = Hits(), None, None
         try:
             if form["q"]:
-                filters = {name: form[name] or None for name in FIELDS[1:]}
-                hits = self._index.search(form["q"], limit=limit, **filters)
+                role, path, start, end = (form[name] or None for name in FIELDS[1:])
+                hits = self._index.search(form["q"], role=role, path=path, start=start, end=end, limit=limit)
             coverage = None if hits else self._index.status().coverage()
         except StreamTextError as error:
             problem = str(error)

@@ -62,7 +62,7 @@ class Tape:
     def _span(self, quad: Floats, travel: float) -> list[float]:
         return sorted(self._sign * (float(x) - travel) for x in quad[:2, 0])
 
-    def advance(self, view: View, order: Order | None, is_final: bool = False) -> None:
+    def advance(self, view: View, order: Order | None, is_final: bool = False, is_hasty: bool = False) -> None:
         """Note where the line is in a key frame, and order a reading once enough of it is new."""
         height, (first, last) = self._height, self._span(view.quad, self.travel)
         if not self._times:
@@ -73,8 +73,10 @@ class Tape:
         near, far = self._span(view.quad.clip(0, view.frame.width), 0)
         self._screen = min(self._screen[0], near), max(self._screen[1], far)
         has_ended, self._last = is_final or abs(last - self._last) < 0.25 * height, last
-        is_new = not self._pieces and not self._waiting
-        if order and (is_new or last - self._ordered > (0.4 if has_ended else PIECE) * height):
+        # In haste nobody waits for the words, and long pieces have less overlap.
+        is_new = not self._pieces and not self._waiting and (not is_hasty or last - first > PIECE * height)
+        piece = max(PIECE, 0.45 * view.frame.width / height) if is_hasty else PIECE
+        if order and (is_new or last - self._ordered > (0.4 if has_ended else piece) * height):
             start = self._ordered - OVERLAP * height
             start = first if start < first + 2 * height else start
             left, right = sorted(self._sign * place + self.travel for place in (start, last))

@@ -39,7 +39,7 @@ class TrackSettings(Tuning, frozen=True):
     sure_score: Share = 0.91
     """A line that the search scores lower is dropped if it cannot be read."""
     hasty: bool = False
-    """Take a line's first legible reading though it be unsure, and the map's own box for a crawl."""
+    """Take a line's first legible reading though it be unsure, and spend less on a crawl."""
 
 
 class Tracker:
@@ -248,7 +248,7 @@ class Tracker:
         frame, spell, follower = slot.frame, line.spell, line.hold.follower
         view = line.view(frame)
         if line.tape:
-            line.tape.advance(view, self._order)
+            line.tape.advance(view, self._order, is_hasty=self._is_hasty)
         elif self._order and follower.state is State.SAME and self._is_worth_reading(line):
             if spell.is_cut_off and not runs_over_edge(line.quad, frame) and not line.misses:
                 spell.start_afresh()

@@ -182,7 +182,7 @@ class Decoding:
                     yield from self._pictures(cast("av.Packet[av.VideoStream]", packet))
                     last_video = monotonic()
                 elif self._selection.is_live and self._media.is_endless and monotonic() - last_video > patience:
-                    raise TimeoutError  # as when a sender comes back with other packet ids
+                    raise TimeoutError  # only the sound goes on
                 elif soundtrack and packet.stream is self._audio:
                     yield from map(Sound, soundtrack.push(cast("av.Packet[av.AudioStream]", packet)))
         except (av.FFmpegError, OSError) as error:

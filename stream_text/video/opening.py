@@ -40,13 +40,13 @@ def open_container(source: Source, selection: Selection) -> InputContainer:
         options["skip_initial_bytes"] = str(selection.mark.position)
     try:
         if source.device:
-            return av.open(
-                source.location, "r", format=source.device.format, options=source.device.options | QUICK_START
-            )
+            options = source.device.options | QUICK_START
+            return av.open(source.location, "r", format=source.device.format, options=options)
         if source.scheme:
             return _open_url(source, options, selection)
         if source.location == STANDARD_INPUT:
-            return av.open("pipe:0", "r", options=options | (QUICK_START if selection.is_live else {}))
+            options = options | QUICK_START if selection.is_live else options
+            return av.open("pipe:0", "r", options=options)
         if os.path.isfile(source.location) and not os.path.getsize(source.location):
             raise InputError(source.name, "the file is empty")
         return av.open(f"file:{source.location}", "r", options=options)  # the prefix lets a name hold a colon
@@ -68,6 +68,11 @@ def _open_url(source: Source, options: dict[str, str], selection: Selection) -> 
             options, timeouts = options | QUICK_START, LIVE_TIMEOUTS
 
     attempt = partial(av.open, source.location, "r", options=options, timeout=timeouts)
+    if selection.is_live and source.scheme == "udp":
+        # PyAV passes over streams that come later, and their packets hold off its timeout. Refused, they are silence,
+        # so a sender that returns with other packet ids is opened anew.
+        with attempt() as trial:
+            options["max_streams"] = str(len(trial.streams))
     if not (source.scheme == "https" and source.is_playlist):
         try:
             return attempt()

@@ -6,7 +6,7 @@ import re
 import ssl
 import urllib.request
 from base64 import b64encode
-from http.client import HTTPException
+from http.client import HTTPException, HTTPResponse
 from urllib.parse import unquote_to_bytes, urljoin, urlsplit
 
 SIGNATURE = b"#EXTM3U"
@@ -42,15 +42,16 @@ class Fetcher:
         request = urllib.request.Request(parts._replace(netloc=host).geturl())
         if login:
             request.add_unredirected_header("Authorization", f"Basic {b64encode(unquote_to_bytes(login)).decode()}")
+        response: HTTPResponse
         with self._opener.open(request, timeout=self._timeout) as response:
-            data: bytes = response.read(len(SIGNATURE))
+            data = response.read(len(SIGNATURE))
             self._has_playlist |= (is_playlist := data == SIGNATURE)
             if not self._has_playlist:  # it may have no end
                 return b""
             data += response.read()
             if is_playlist and response.url != request.full_url:  # FFmpeg does not learn of the redirect
                 return ADDRESS.sub(lambda found: urljoin(response.url, found[0]), data.decode()).encode()
-        return data
+        return bytes(data)
 
 
 def decrypted(data: bytes, options: dict[str, str]) -> bytes:
@@ -62,4 +63,4 @@ def decrypted(data: bytes, options: dict[str, str]) -> bytes:
         algorithms.AES(bytes.fromhex(options["key"])), modes.CBC(bytes.fromhex(options["iv"]))
     ).decryptor()
     unpadder = PKCS7(128).unpadder()
-    return unpadder.update(decryptor.update(data) + decryptor.finalize()) + unpadder.finalize()
+    return bytes(unpadder.update(decryptor.update(data) + decryptor.finalize()) + unpadder.finalize())

@@ -100,7 +100,7 @@ class Selection:
     is_draft: bool = False
     """Leave out the codec's deblocking, a quarter of its work, where nobody watches the pictures."""
     is_thinned: bool = False
-    """Leave out all but about eight frames a second, where possible without decoding them."""
+    """Leave out all but about six frames a second, where possible without decoding them."""
     is_live: bool = False
     """Begin at once, and give up on a silent source soon."""
     mark: Mark | None = None

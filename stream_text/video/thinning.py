@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 Item = TypeVar("Item")
 
-SPACING, BRIEF = 0.11, 0.25  # seconds
+SPACING, BRIEF = 0.15, 0.25  # seconds
 
 
 class Thinner(Generic[Item]):

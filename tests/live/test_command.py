@@ -120,6 +120,13 @@ def test_a_locked_index_holds_up_no_other_output_and_is_named(channel, tmp_path)
     assert live.messages.endswith("--db\n")
 
 
+def test_a_named_method_runs_live(channel):
+    with Live(channel, "--method", "wavelet", "--duration", 1) as live:
+        assert live.finish() == 0
+    assert "Are you sure?" in {event["text"] for event in live.of("appeared")}
+    assert {event["time"] for event in live.of("left")} == {1}
+
+
 def threads_of(live):
     return map(int, os.listdir(f"/proc/{live.process.pid}/task"))
 

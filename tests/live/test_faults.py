@@ -2,15 +2,18 @@
 
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import threading
+import time
 
 import av
 import pysubs2
 import pytest
 from footage import Text, panning, write_clip
-from streams import Live, QuietFiles, RtspServer, serving, until
+from streams import Live, QuietFiles, RtspServer, free_port, serving, until
+from support import lettering, write_video
 
 IMPATIENT = [
     sys.executable,
@@ -118,3 +121,23 @@ def test_a_camera_on_an_rtsp_server_stalls_and_reboots(tmp_path, without):
             assert live.finish(signal.SIGINT) == 0
     assert story(live) == ["Gate 16", "lost", "restored", "Gate 16", "lost", "restored", "Gate 18"]
     assert "SECRET" not in refused.messages + live.messages + str(live.events)
+
+
+def test_a_udp_sender_that_returns_with_other_packet_ids_is_found_again(tmp_path):
+    port, other = free_port(), {"mpegts_start_pid": "768", "mpegts_service_id": "7"}
+    pictures = [lettering(text)[0] for text in ("Gate 16", "Gate 18")]
+    clips = [
+        write_video(tmp_path / "a.ts", [picture] * 5, sound="mp2", container_options=ids).read_bytes()
+        for picture, ids in zip(pictures, ({}, other), strict=True)
+    ]
+    with Live(f"udp://127.0.0.1:{port}?localaddr=127.0.0.1") as live, socket.socket(type=socket.SOCK_DGRAM) as sender:
+
+        def send_and_look(clip, count):
+            for at in range(0, len(clip), 1316):
+                sender.sendto(clip[at : at + 1316], ("127.0.0.1", port))
+            time.sleep(0.18)
+            return len(live.of("appeared")) >= count or live.process.poll() is not None
+
+        until(lambda: send_and_look(clips[0], 1))
+        until(lambda: send_and_look(clips[1], 2))
+    assert [text for text in story(live) if text.startswith("Gate")] == ["Gate 16", "Gate 18"]

@@ -84,7 +84,7 @@ def test_a_clock_and_an_endless_crawl_forget_their_past():
         patch.setattr("stream_text.tracking.tape.LONGEST_HEADLINE", 12)
         for frame, held in held_back(pictures(texts, 200)):
             if frame.index % 25 == 24:
-                held.forget(memory=1)
+                held.forget(memory=2.5)
                 shown = [line for track in held.open_tracks() for line in track.appearances]
                 seen.update(word for line in shown if line.end < frame.time - 1 for word in (line.text or "").split())
             if frame.index in (124, 199):
