@@ -114,7 +114,8 @@ def hls(video):
             with Live(f"{address}/live.m3u8", "--captions", folder / "live.srt") as live:
                 live.process.wait()
         wanted, got = (pysubs2.load(folder / name) for name in ("file.srt", "live.srt"))
-        print(f"{len(got)} cues live, {len(wanted)} from the file; notices: {live.of('lost', 'restored', 'gap')}")
+        print(f"{len(got)} cues live, {len(wanted)} from the file")
+        print(f"  losses and gaps: {[(event['event'], event['time']) for event in live.of('lost', 'gap')]}")
         pairs = list(zip(wanted, got, strict=False))
         print(f"  other text: {[(a.text, b.text) for a, b in pairs if a.text != b.text]}")
         print(f"  other edges, ms: {[d for a, b in pairs for d in (b.start - a.start, b.end - a.end) if abs(d) > 2]}")

@@ -19,6 +19,7 @@ UNTIMED_FORMATS = ("mpjpeg", "mjpeg", "jpeg_pipe", "image2")
 HASTE = 1.001
 # Seconds.
 SILENCE, LEAST_GAP, LONGEST_CATCH_UP, POLL = 3.0, 1.0, 0.1, 0.1
+PLAYLIST_SILENCE = 15.0  # a long segment is late, but nothing of it is lost
 
 
 def is_paced(media: Media) -> bool:
@@ -38,6 +39,7 @@ class Player:
         """The run's time begins once `ready` is set. Until then a camera is only shown, and a file waits."""
         self._capture, self._duration, self._ready, self._stopping = capture, duration, ready, stopping
         self.media: Media | None = None
+        self._last_media: Media | None = None
         self._last: Shot | None = None
         self._stamp: float | None = None
         """The source's own time for the last frame, while the two clocks are in step."""
@@ -52,7 +54,8 @@ class Player:
                 last = self._last
                 if last and last.frame.time + time.monotonic() - last.due > self._duration:
                     return
-                if last and time.monotonic() - last.due > max(SILENCE, 3 * last.frame.duration):
+                silence = PLAYLIST_SILENCE if self.media and self.media.format == "hls" else SILENCE
+                if last and time.monotonic() - last.due > max(silence, 3 * last.frame.duration):
                     yield from self._lose("no pictures are coming")
                 continue
             if item is None:
@@ -60,7 +63,7 @@ class Player:
             if isinstance(item, InputError):
                 raise item
             if isinstance(item, Media):
-                self.media, self._stamp = item, None
+                self.media = item
             elif isinstance(item, Dropped):
                 yield from self._lose(item.cause)
             else:
@@ -84,11 +87,12 @@ class Player:
             if not self._ready.is_set():
                 return
         due = time.monotonic()
-        step = due - last.due if last else 0.0
-        if last and self._stamp is None:
-            step = max(step, last.frame.duration)
-        if last and self._stamp is not None and not is_untimed(media):
-            stated = frame.time - self._stamp
+        step, stamp = due - last.due if last else 0.0, media.origin + frame.time
+        stated = 0.0 if self._stamp is None or is_untimed(media) else stamp - self._stamp
+        # A playlist that is opened anew goes on where it was, unless its encoder has begun again.
+        if last and not 0 < stated < (PLAYLIST_SILENCE if media is not self._last_media else math.inf):
+            step = step if is_untimed(media) else max(step, last.frame.duration)
+        elif last:
             if is_paced(media):
                 # After a stall it goes on from where it is, which leaves the more in hand for the next.
                 step, due = stated, max(last.due + stated / HASTE, due - LONGEST_CATCH_UP)
@@ -101,7 +105,7 @@ class Player:
             yield Notice("restored", now, epoch)
         elif last and media.is_endless and step > max(LEAST_GAP, 5 * last.frame.duration):
             yield Notice("gap", last.frame.time + last.frame.duration, epoch, "the stream skipped frames", now)
-        duration = frame.duration if math.isfinite(frame.duration) and frame.duration > 0 else step
-        played = replace(frame, index=last.frame.index + 1 if last else 0, time=now, duration=duration, is_still=False)
-        self._last, self._stamp, self._is_lost = Shot(played, due, epoch), frame.time, False
+        played = replace(frame, index=last.frame.index + 1 if last else 0, time=now, is_still=False)
+        self._last, self._stamp, self._is_lost = Shot(played, due, epoch), stamp, False
+        self._last_media = media
         yield self._last

@@ -4,6 +4,7 @@ import itertools
 import os
 import secrets
 import shutil
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -40,7 +41,12 @@ def replace_atomically(path: Path, text: str, mode: int = 0o666) -> None:
         try:
             with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
                 file.write(text.encode("utf-8", "backslashreplace"))
-            os.replace(draft, target)
+            deadline = time.monotonic() + (os.name == "nt")  # Windows refuses while a reader has the file open
+            while time.monotonic() < deadline:
+                with suppress(PermissionError):
+                    return os.replace(draft, target)
+                time.sleep(0.01)
+            return os.replace(draft, target)
         finally:
             draft.unlink(missing_ok=True)
 

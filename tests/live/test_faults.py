@@ -84,12 +84,13 @@ def test_a_playlist_that_stalls_repeats_nothing_and_ends_with_its_end_tag(tmp_pa
         serving(tmp_path, Counting) as address,
         Live(f"{address}/live.m3u8", "--captions", tmp_path / "a.vtt", command=IMPATIENT) as live,
     ):
-        live.wait_for("lost")
+        live.wait_for("appeared", 2)
         until(lambda: asked.count("/all0.ts") > 1, "the playlist to be opened anew")
         (tmp_path / "all.m3u8").replace(tmp_path / "live.m3u8")
         assert live.finish() == 0
-    assert story(live)[:5] == [*lines[:2], "lost", "restored", lines[2]]
-    assert [(cue.text, cue.duration) for cue in pysubs2.load(tmp_path / "a.vtt")] == [(line, 760) for line in lines]
+    assert (story(live), live.of("gap")) == (lines, [])
+    cues = [(cue.text, cue.start, cue.end) for cue in pysubs2.load(tmp_path / "a.vtt")]
+    assert cues == [(line, 1000 * n + 120, 1000 * n + 880) for n, line in enumerate(lines)]
 
 
 def test_a_source_that_never_answers_is_an_error(tmp_path):
