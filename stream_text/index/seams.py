@@ -8,7 +8,7 @@ from rapidfuzz import fuzz
 from stream_text.index.folding import words
 from stream_text.index.rows import Row, add_rows, delete_rows, load_rows
 
-NEAR, SLIVER = 0.25, 0.6  # seconds
+NEAR, SLIVER, STUB = 0.25, 0.6, 1.0  # seconds
 LEAST_SHARED = 4  # characters that two parts of a headline must have in common
 
 
@@ -45,7 +45,9 @@ def joined(before: Row, after: Row) -> Row | None:
     first, second = ("".join(words(row.text or "")) for row in (before, after))
     text = main.text
     if "ticker" in (before.role, after.role):
-        if not is_in_row or not (text := stitched(before.text or "", after.text or "")):
+        is_stub = not brief.text and brief.end - brief.start < STUB  # too little of it was on screen to read
+        text = main.text if is_stub else stitched(before.text or "", after.text or "")
+        if not is_in_row or not text:
             return None
         main = main._replace(role="ticker")
     elif first != second:

@@ -7,6 +7,7 @@ import ssl
 import urllib.request
 from base64 import b64encode
 from http.client import HTTPException, HTTPResponse
+from urllib.error import HTTPError
 from urllib.parse import unquote_to_bytes, urljoin, urlsplit
 
 SIGNATURE = b"#EXTM3U"
@@ -30,6 +31,8 @@ class Fetcher:
             return io.BytesIO(decrypted(data, options) if url.startswith(ENCRYPTED) else data)
         except OSError as error:
             self.failure = error
+            if isinstance(error, HTTPError):  # it holds the connection
+                error.close()
         except (HTTPException, ValueError):  # their messages may quote the URL
             self.failure = OSError(errno.EPROTO, "the server's answer is incomplete or malformed")
         return io.BytesIO()
