@@ -19,6 +19,7 @@ from stream_text.tracking.spells import Order, Request
 # In line heights.
 PIECE, OVERLAP = 8, 3
 HEADLINE_GAP, WIDE_HEADLINE_GAP = 1.7, 2.4
+PLACING = 0.3  # how far off the reader may place a glyph
 UNSEEN_STUB = 3  # what may be on screen before the line is found, or after it is lost
 LONGEST_HEADLINE = 400  # glyphs; a crawl may have no breaks at all
 UNREAD = "\ufffd"
@@ -88,7 +89,10 @@ class Tape:
     def reading(self, quad: Floats, travel: float, until: float, wait: bool) -> Reading:
         """What has been read of the part that the quad covers."""
         self._catch_up(until, wait)
-        first, last = (bisect_left(self._glyphs, p, key=lambda glyph: glyph.place) for p in self._span(quad, travel))
+        (start, end), slack = self._span(quad, travel), PLACING * self._height
+        first, last = (
+            bisect_left(self._glyphs, p, key=lambda glyph: glyph.place) for p in (start - slack, end + slack)
+        )
         shift = travel - float(quad[0, 0])
         return self._as_reading([g._replace(place=self._sign * g.place + shift) for g in self._glyphs[first:last]])
 
