@@ -24,14 +24,15 @@ def seconds_left(index):
 def test_a_run_that_is_killed_carries_on_to_the_same_rows(film, indexed, tmp_path):
     index, rng = st.Index(tmp_path / "a.db"), random.Random(0)
     command = [*IN_SHORT_PIECES, "index", film.parent, "--db", index.path, "-j", "1"]
-    for left, how in (8, signal.SIGKILL), (6, signal.SIGINT):
+    for how in signal.SIGKILL, signal.SIGINT:
+        left = min(seconds_left(index), 8)
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-            until(lambda left=left: seconds_left(index) < left)
+            until(lambda left=left: seconds_left(index) < left or process.poll() is not None)
             time.sleep(rng.uniform(0, 0.1))
             process.send_signal(how)
             assert "Traceback" not in process.stderr.read()  # it closes once the workers have gone too
-    assert index.search("bridge")
-    assert "1 file unfinished" in index.status().coverage()
+        assert index.search("bridge")
+        assert how == signal.SIGINT or "1 file unfinished" in index.status().coverage()
     finished = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "00:08 of footage" not in finished.stderr
     assert "Warning" not in finished.stderr

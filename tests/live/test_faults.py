@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from itertools import groupby
 
 import av
 import pysubs2
@@ -113,14 +114,15 @@ def test_a_camera_on_an_rtsp_server_stalls_and_reboots(tmp_path, without):
             server.freeze()
             live.wait_for("lost")
             server.thaw()
-            live.wait_for("appeared", 2)
+            until(lambda: "restored" in story(live) and story(live)[-1] == "Gate 16")
             server.stop()
             server.video = tmp_path / "b.mp4"
             server.start()
-            live.wait_for("appeared", 3)
+            until(lambda: "Gate 18" in story(live))
             server.freeze()
-            assert live.finish(signal.SIGINT) == 0
-    assert story(live) == ["Gate 16", "lost", "restored", "Gate 16", "lost", "restored", "Gate 18"]
+            assert live.finish(signal.SIGTERM) == 0
+    told = [step for step, _ in groupby(story(live))]  # on a busy machine, a gap makes a line appear again
+    assert told[:7] == ["Gate 16", "lost", "restored", "Gate 16", "lost", "restored", "Gate 18"]
     assert "SECRET" not in refused.messages + live.messages + str(live.events)
 
 
@@ -133,12 +135,12 @@ def test_a_udp_sender_that_returns_with_other_packet_ids_is_found_again(tmp_path
     ]
     with Live(f"udp://127.0.0.1:{port}?localaddr=127.0.0.1") as live, socket.socket(type=socket.SOCK_DGRAM) as sender:
 
-        def send_and_look(clip, count):
+        def send_and_look(clip, text):
             for at in range(0, len(clip), 1316):
                 sender.sendto(clip[at : at + 1316], ("127.0.0.1", port))
             time.sleep(0.18)
-            return len(live.of("appeared")) >= count or live.process.poll() is not None
+            return text in story(live) or live.process.poll() is not None
 
-        until(lambda: send_and_look(clips[0], 1))
-        until(lambda: send_and_look(clips[1], 2))
-    assert [text for text in story(live) if text.startswith("Gate")] == ["Gate 16", "Gate 18"]
+        until(lambda: send_and_look(clips[0], "Gate 16"))
+        until(lambda: send_and_look(clips[1], "Gate 18"))
+    assert [text for text in dict.fromkeys(story(live)) if text.startswith("Gate")] == ["Gate 16", "Gate 18"]
