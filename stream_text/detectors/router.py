@@ -4,7 +4,7 @@ import numpy as np
 
 from stream_text.detectors.tracer import ErTracer
 from stream_text.detectors.wavelet import WaveletDetector
-from stream_text.grouping.ink import MARGIN, Ink
+from stream_text.grouping.ink import Ink, with_margin
 from stream_text.imaging import quads
 from stream_text.imaging.arrays import Floats, Pixels
 from stream_text.imaging.scaling import LineCrop, crop_line
@@ -58,8 +58,7 @@ class Router:
             return Detection(ink.quad(tightened(ink)), proposal.score, route, ink.strokes)
         if proposal.score < settings.sure_score:
             return None
-        margin = MARGIN * float(quads.heights(proposal.quad))
-        return proposal._replace(quad=quads.grown(proposal.quad, margin, margin))
+        return proposal._replace(quad=with_margin(proposal.quad))
 
 
 def levelled(grey: Pixels, quad: Floats) -> Floats:

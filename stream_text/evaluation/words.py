@@ -7,8 +7,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from stream_text.evaluation.counts import Counts, Figures, ratio
-from stream_text.grouping.ink import MARGIN
-from stream_text.imaging import quads
+from stream_text.grouping.ink import with_margin
 from stream_text.labels import TruthBox
 from stream_text.reading.polarity import is_light_on_dark
 from stream_text.reading.reader import THOROUGH, LineReader, View
@@ -24,9 +23,7 @@ def read_words(reader: LineReader, frame: Frame, words: Sequence[TruthBox]) -> l
     """Each box gets the margin that a detector would give it. A doubtful reading counts as any other."""
     rgb, texts = frame.rgb(), []
     for word in words:
-        quad = np.array(word.quad, np.float32)
-        margin = MARGIN * float(quads.heights(quad))
-        quad = quads.grown(quad, margin, margin)
+        quad = with_margin(np.array(word.quad, np.float32))
         view = View(frame, quad, is_light_on_dark(frame, Detection(quad, 1.0, "truth")))
         texts.append(vote(reader.read([view], THOROUGH, rgb=rgb).readings).text)
     return texts

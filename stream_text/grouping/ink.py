@@ -19,6 +19,12 @@ MARGIN = 0.1
 PLATE_FILL = 0.68  # of its box: more than any glyphs fill
 
 
+def with_margin(quad: Floats) -> Floats:
+    """A line's quad with the margin that every line gets."""
+    margin = MARGIN * float(quads.heights(quad))
+    return quads.grown(quad, margin, margin)
+
+
 @dataclass(frozen=True)
 class Ink:
     """The marks of one polarity that lie in a crop's line."""

@@ -15,6 +15,7 @@ from stream_text.index.catalogue import Catalogue
 from stream_text.index.database import opened, transaction
 from stream_text.index.inventory import Listing, Summary
 from stream_text.index.query import Query
+from stream_text.index.rows import thumbnail_of
 from stream_text.index.searching import Filters, Hit, Hits, Moment, search
 from stream_text.index.status import Status, status
 from stream_text.machine import available_cores
@@ -110,8 +111,7 @@ class Index:
     def thumbnail(self, hit: Hit) -> bytes | None:
         """A WebP file of a frame that shows it."""
         with self._reading() as db:
-            query = "SELECT webp FROM thumbnails WHERE id = ? AND source = ?"
-            return next((webp for (webp,) in db.execute(query, (hit.thumbnail_id, hit.source_id))), None)
+            return thumbnail_of(db, hit.source_id, hit.thumbnail_id)
 
     def status(self) -> Status:
         with self._reading() as db:

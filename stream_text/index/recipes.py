@@ -19,16 +19,14 @@ FOR_ARCHIVES = {"track": {"shortest": 0.5, "hasty": True}, "map": {"glyph_score"
 
 def for_archives(settings: Settings) -> Settings:
     """With whatever the user has changed. One thread, since the processes give the parallelism."""
-    own = _changes(msgspec.to_builtins(settings), msgspec.to_builtins(Settings()))
+    own = _changed(settings)
     return Settings().updated(**FOR_ARCHIVES).updated(**own | {"read": True, "level": "line", "threads": 1})
 
 
 def described(settings: Settings) -> str:
     """As JSON: the version, the settings that differ from their defaults, and a digest of each model."""
     folder = Path(settings.models) if settings.models else None
-    paths = [
-        models.find(path.name, folder) for path in sorted(models.SHIPPED.iterdir()) if path.suffix in (".npz", ".onnx")
-    ]
+    paths = [models.find(name, folder) for name in models.names()]
     if settings.reader == "neural":
         paths.append(
             Path(settings.reader_model or (model_for(settings.script) if settings.script else bundled_model()))
@@ -37,8 +35,12 @@ def described(settings: Settings) -> str:
         digests = {path.name: hashlib.sha256(path.read_bytes()).hexdigest()[:12] for path in paths}
     except OSError as error:
         raise InputError(error.filename, str(error.strerror).lower()) from None
-    changes = _changes(msgspec.to_builtins(settings.updated(threads=None)), msgspec.to_builtins(Settings()))
+    changes = _changed(settings.updated(threads=None))
     return json.dumps({"version": __version__, "settings": changes, "models": digests}, sort_keys=True)
+
+
+def _changed(settings: Settings) -> dict[str, object]:
+    return _changes(msgspec.to_builtins(settings), msgspec.to_builtins(Settings()))
 
 
 def _changes(values: dict[str, object], defaults: dict[str, object]) -> dict[str, object]:

@@ -27,6 +27,11 @@ class Row(NamedTuple):
     """The time of its thumbnail."""
 
 
+def thumbnail_of(db: sqlite3.Connection, source: int, number: int | None) -> bytes | None:
+    query = "SELECT webp FROM thumbnails WHERE id = ? AND source = ?"
+    return next((webp for (webp,) in db.execute(query, (number, source))), None)
+
+
 def add_rows(
     db: sqlite3.Connection, source: int, program: int, rows: Sequence[Row], thumbnails: Mapping[float, bytes]
 ) -> list[int]:

@@ -14,6 +14,7 @@ from stream_text.index.archive import Index
 from stream_text.index.catalogue import Catalogue, Stamp
 from stream_text.index.database import opened
 from stream_text.index.reports import PAGE, templates
+from stream_text.index.rows import thumbnail_of
 from stream_text.index.searching import Hit, Hits
 from stream_text.web.server import file_route
 
@@ -60,8 +61,8 @@ class Site:
 
     def _thumbnail(self, request: Request) -> Response:
         with suppress(StreamTextError, OverflowError), opened(self._index.path) as db:
-            query = "SELECT webp FROM thumbnails WHERE id = :number AND source = :source"
-            for (webp,) in db.execute(query, request.path_params):
+            webp = thumbnail_of(db, request.path_params["source"], request.path_params["number"])
+            if webp is not None:
                 return Response(webp, media_type="image/webp")
         return PlainTextResponse("No such thumbnail.", 404)
 

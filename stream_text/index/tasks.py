@@ -121,7 +121,7 @@ def _search(path: str, piece: Piece, pipeline: "Pipeline", feed: Callable[[], No
             elif isinstance(event, InputError):
                 damage = event
     rows, pictures = rows_of(judged(tracks))
-    first, last = round(piece.start, 3), round(end, 3) if end < math.inf else end
+    first, last = round(piece.start, 3), round(end, 3)
     kept = [row._replace(start=max(row.start, first), end=min(row.end, last)) for _, row in rows if row.start < last]
     return Findings(kept, {time: thumbnail(jpeg) for time, jpeg in pictures.items()}, damage)
 

@@ -23,7 +23,6 @@ FORMATS = ("srt", "vtt", "ass", "txt")
 class Volume:
     """One file of a rotation."""
 
-    path: Path
     origin: float
     """The run's time at the file's time zero."""
     cues: int
@@ -63,7 +62,7 @@ class CueFile:
     def _open(self, unix: float, time: float) -> Volume:
         """After a restart, the times go on from the last cue by as long as the file lay untouched."""
         path = self._name.path(unix)
-        volume = Volume(path, max(time - (unix - self._name.period_start(unix)), 0), 0)
+        volume = Volume(max(time - (unix - self._name.period_start(unix)), 0), 0)
         if self._name.is_standard_output or not path.is_file() or not path.stat().st_size:
             return volume
         with writing(path):

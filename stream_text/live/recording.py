@@ -1,6 +1,5 @@
 """`--record`: the overlay as a video that plays however the run ends."""
 
-import itertools
 import math
 import os
 import time
@@ -12,7 +11,7 @@ from stream_text.live.backlog import Backlog
 from stream_text.live.moments import Notice
 from stream_text.live.rotation import NamePattern
 from stream_text.output.drawing import outline
-from stream_text.output.files import writing
+from stream_text.output.files import numbered, writing
 from stream_text.output.overlay import encoding
 from stream_text.types import FrameResult
 from stream_text.video.decoding import Media
@@ -92,8 +91,7 @@ class Recording:
 
 def new_file(path: Path) -> Path:
     """A video cannot be added to, so after a restart it is NAME-2.EXT, and so on."""
-    numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
-    free = next(name for name in itertools.chain([path], numbered) if not os.path.lexists(name))
+    free = next(name for name in numbered(path) if not os.path.lexists(name))
     with writing(free):
         free.parent.mkdir(parents=True, exist_ok=True)
         free.touch(exist_ok=False)

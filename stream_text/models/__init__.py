@@ -26,10 +26,12 @@ LBP_MAP = "lbp_map.npz"
 WENG_COMPONENTS = "weng_components.npz"
 
 
+def names() -> list[str]:
+    return sorted(path.name for path in SHIPPED.iterdir() if path.suffix in (".npz", ".onnx"))
+
+
 def holds_any(folder: Path) -> bool:
-    return any(
-        (folder / shipped.name).is_file() for shipped in SHIPPED.iterdir() if shipped.suffix in (".npz", ".onnx")
-    )
+    return any((folder / name).is_file() for name in names())
 
 
 def find(name: str, folder: Path | None) -> Path:

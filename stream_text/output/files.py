@@ -51,6 +51,13 @@ def replace_atomically(path: Path, text: str, mode: int = 0o666) -> None:
             draft.unlink(missing_ok=True)
 
 
+def numbered(path: Path) -> Iterator[Path]:
+    """NAME.EXT, NAME-2.EXT and so on."""
+    yield path
+    for number in itertools.count(2):
+        yield path.with_stem(f"{path.stem}-{number}")
+
+
 class Claims:
     """The files that a run reads or writes, under whatever name or link, so that none is used twice."""
 
@@ -65,8 +72,7 @@ class Claims:
 
     def claim_free(self, path: Path) -> "OutputFile":
         """Claim `path`, or NAME-2.EXT and so on if this run has claimed a name like it already."""
-        numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
-        return self.claim(next(p for p in itertools.chain([path], numbered) if str(p).casefold() not in self._names))
+        return self.claim(next(name for name in numbered(path) if str(name).casefold() not in self._names))
 
     def claim(self, path: Path) -> "OutputFile":
         """Check, before any work is done, that `path` can be written and harms nothing."""

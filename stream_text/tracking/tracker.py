@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta
 
-from stream_text.grouping.ink import MARGIN
+from stream_text.grouping.ink import with_margin
 from stream_text.imaging import quads
 from stream_text.imaging.arrays import Floats
 from stream_text.imaging.quads import overlapping
@@ -99,8 +99,7 @@ class Tracker:
             if known and abs(overhang(proposal.quad, known[0].quad)).max() < SAME_PROPOSAL:
                 yield known[0].hold.box._replace(score=proposal.score)
             elif self._is_hasty and overlapping(proposal.quad, [line.quad for line in slot.sightings if line.tape]):
-                margin = MARGIN * float(quads.heights(proposal.quad))
-                yield proposal._replace(quad=quads.grown(proposal.quad, margin, margin))
+                yield proposal._replace(quad=with_margin(proposal.quad))
             elif box := refine(slot.frame, proposal):
                 yield box
 
