@@ -14,6 +14,7 @@ from stream_text.imaging.arrays import Floats, Pixels
 MARGIN_ALONG, MARGIN_ACROSS = 0.6, 0.375
 LONGEST_CROP = 4096
 SMALL_PICTURE = 40_000
+WIDEST_STEP = 1.8  # pixels between samples: interpolation takes in two, so none is passed over
 
 
 def resized(picture: Pixels, width: float, height: float) -> Pixels:
@@ -65,6 +66,13 @@ def placement(quad: Floats, shape: tuple[int, ...]) -> Floats:
     return np.array([(quad[1] - quad[0]) / shape[1], (quad[3] - quad[0]) / shape[0], quad[0]], np.float32).T
 
 
+def whole_units(start: int, end: int, unit: int, limit: int) -> tuple[int, int]:
+    """The span widened to a multiple of `unit`, as far as `limit` leaves room. Exact halving is many times faster."""
+    length = min(math.ceil((end - start) / unit) * unit, limit // unit * unit)
+    start = min(start, limit - length)
+    return start, start + length
+
+
 class Sampler:
     """Cuts what a quad covers out of pictures of one shape, level, at a given width and height."""
 
@@ -74,20 +82,25 @@ class Sampler:
         xs, ys = zip(*corners, strict=True)
         left, top = (int(min(max(min(values) - 1, 0), side - 1)) for values, side in ((xs, shape[1]), (ys, shape[0])))
         right, bottom = int(min(max(max(xs) + 2, left + 1), shape[1])), int(min(max(max(ys) + 2, top + 1), shape[0]))
-        step, width, height = math.hypot(down_x - x, down_y - y) / size[1], right - left, bottom - top
+        step, self._halvings = math.hypot(down_x - x, down_y - y) / size[1], 0
+        while step > WIDEST_STEP and min(right - left, bottom - top) >> self._halvings > 1:
+            step, self._halvings = step / 2, self._halvings + 1
+        unit = 2**self._halvings
+        left, right = whole_units(left, right, unit, shape[1])
+        top, bottom = whole_units(top, bottom, unit, shape[0])
         self._patch, self._size = np.s_[top:bottom, left:right], size
-        self._shrunk = (max(round(width / step), 1), max(round(height / step), 1)) if step > 1.5 else None
-        across, down = (self._shrunk[0] / width, self._shrunk[1] / height) if self._shrunk else (1, 1)
         rows = [
-            ((right_x - x) * across / size[0], (down_x - x) * across / size[1], (x - left) * across),
-            ((right_y - y) * down / size[0], (down_y - y) * down / size[1], (y - top) * down),
+            ((right_x - x) / unit / size[0], (down_x - x) / unit / size[1], (x - left) / unit),
+            ((right_y - y) / unit / size[0], (down_y - y) / unit / size[1], (y - top) / unit),
         ]
         self._map = np.array([(a, b, c + (a + b) / 2 - 0.5) for a, b, c in rows])  # OpenCV counts from pixel centres
         self._flags = (cv2.INTER_CUBIC if step < 0.7 else cv2.INTER_LINEAR) | cv2.WARP_INVERSE_MAP
 
     def __call__(self, picture: Pixels) -> Pixels:
         """Beyond the picture its edge repeats."""
-        patch = resized(picture[self._patch], *self._shrunk) if self._shrunk else picture[self._patch]
+        patch: cv2.typing.MatLike = picture[self._patch]
+        for _ in range(self._halvings):
+            patch = cv2.resize(patch, (patch.shape[1] // 2, patch.shape[0] // 2))
         warped = cv2.warpAffine(patch, self._map, self._size, flags=self._flags, borderMode=cv2.BORDER_REPLICATE)
         return np.asarray(warped, np.uint8)
 

@@ -17,3 +17,9 @@ def two_tones(grey: Pixels) -> tuple[float, float]:
     if not 0 < share < 1:
         return threshold, 0.0
     return threshold, (cv2.mean(grey, is_light)[0] - mean) ** 2 * share / (1 - share) / deviation**2
+
+
+def quantiles(grey: Pixels, *shares: float) -> list[float]:
+    """From a histogram, which takes a tenth of the time that numpy's selection does."""
+    counts = np.bincount(grey.ravel()).cumsum()
+    return [float(counts.searchsorted(share * (grey.size - 1), "right")) for share in shares]

@@ -18,6 +18,7 @@ SHIPPED = Path(__file__).parent
 GATE = "gate.npz"
 QUICK_GATE = "quick_gate.npz"
 MAP = "map.onnx"
+QUICK_READER = "quick_reader.onnx"
 GLYPHS = "glyphs.npz"
 ER_FIRST_STAGE = "er_first_stage.npz"
 ER_SECOND_STAGE = "er_second_stage.npz"

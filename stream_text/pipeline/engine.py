@@ -25,8 +25,9 @@ from stream_text.pipeline.search import Search
 from stream_text.pipeline.settings import Settings
 from stream_text.pipeline.workers import map_in_order
 from stream_text.reading.polarity import is_light_on_dark
-from stream_text.reading.reader import THOROUGH, LineReader, Reader, View
+from stream_text.reading.reader import THOROUGH, LineReader, Reader, with_colour_kept
 from stream_text.reading.readings import Reading, vote
+from stream_text.reading.strips import View
 from stream_text.tracking.schedule import Beat, Schedule
 from stream_text.tracks import Track
 from stream_text.types import Detections, Detector, Frame, FrameResult
@@ -41,7 +42,7 @@ Decoded: TypeAlias = "Media | Frame | Beat | Sound | InputError"
 
 MOST_DEFAULT_THREADS = 8
 MOST_PIXELS_AHEAD, MOST_PACKETS_AHEAD = 45e6, 256
-USUAL_KEY_INTERVAL, USUAL_FRAME_SECONDS = 6, 1 / 30
+USUAL_KEY_INTERVAL, USUAL_FRAME_SECONDS = 9, 1 / 30
 
 
 class Pipeline:
@@ -99,14 +100,15 @@ class Pipeline:
             return item, self.search_key(item) if isinstance(item, Beat) and item.is_key else None
 
         interval, threads = self.settings.every or USUAL_KEY_INTERVAL, self.threads
-        held, decoded = self.hold_back(with_pictures), self._decoded(sources, selection)
+        hold_back = partial(self.hold_back, with_pictures, is_patient=True)
+        held, decoded = hold_back(), self._decoded(sources, selection)
         with closing(map_in_order(searched, decoded, threads, 1, weight, is_searched)) as items:
             for item, result in items:
                 if isinstance(item, Beat):
                     yield from held.add(item, result)
                     if item.is_last:
                         yield from held.finish()
-                        held = self.hold_back(with_pictures)
+                        held = hold_back()
                 elif result:
                     yield result
                 elif not isinstance(item, Frame):
@@ -137,22 +139,26 @@ class Pipeline:
         """A name and a picture for each stage of the frame's search."""
         return explained(self._search, frame)
 
-    def schedule(self) -> Schedule:
+    def schedule(self, is_patient: bool = False) -> Schedule:
         every = self.settings.every
         measure = self._search.shot_passes
         # When every frame is searched, the workers measure it.
-        return Schedule(self.settings.track.shortest, every, lambda frame: every == 1 or measure(frame))
+        return Schedule(self.settings.track.shortest, every, lambda frame: every == 1 or measure(frame), is_patient)
 
     def search_key(self, beat: Beat) -> FrameResult:
         is_afresh = self.settings.every == 1
         return self._search(beat.frame) if is_afresh else self._search.rough(beat.frame, beat.may_hold_text)
 
     def hold_back(
-        self, with_pictures: bool = False, ids: Iterator[int] | None = None, on_read: Callable[[], None] | None = None
+        self,
+        with_pictures: bool = False,
+        ids: Iterator[int] | None = None,
+        on_read: Callable[[], None] | None = None,
+        is_patient: bool = False,
     ) -> HoldBack:
         """For one stream. `on_read` is called, on any thread, as each reading is done."""
         order = partial(self.readings.order, with_picture=with_pictures, on_read=on_read) if self.readings else None
-        return HoldBack(self.settings, self._search, order, ids or count(1))
+        return HoldBack(self.settings, self._search, order, ids or count(1), is_patient)
 
     def _decoded(self, sources: Iterable[Source | InputError], selection: Selection) -> Generator[Decoded, None, None]:
         for source in sources:
@@ -165,7 +171,7 @@ class Pipeline:
         """A frame waits for the next, which tells how long it shows, or that it is the last."""
         from stream_text.video.decoding import decode  # only here: callers of `push` never load FFmpeg
 
-        schedule, waiting = self.schedule(), None
+        schedule, waiting = self.schedule(is_patient=True), None
         try:
             for item in decode(source, selection):
                 if not isinstance(item, Frame) or item.is_still:
@@ -183,11 +189,11 @@ class Pipeline:
         result, reader = self._search(frame), self._reader
         lines = [(line, Reading()) for line in result.detections]
         if reader and lines:
-            rgb = frame.rgb()
-            views = (View(frame, line.quad, is_light_on_dark(frame, line)) for line in result.detections)
+            shared = with_colour_kept(frame)
+            views = (View(shared, line.quad, is_light_on_dark(frame, line)) for line in result.detections)
             read = zip(
                 result.detections,
-                (vote(reader.read([view], THOROUGH, rgb=rgb).readings) for view in views),
+                (vote(reader.read([view], THOROUGH).readings) for view in views),
                 strict=True,
             )
             lines = [
@@ -216,7 +222,7 @@ def reader_for(settings: Settings) -> LineReader:
                 "the glyph reader knows Latin letters only, and takes neither a script nor a reader model"
             )
         return GlyphReader(models_folder(settings))
-    return Reader(settings.reader_model, settings.script)
+    return Reader(settings.reader_model, settings.script, models_folder(settings))
 
 
 def detect(

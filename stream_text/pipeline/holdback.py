@@ -12,9 +12,8 @@ from stream_text.pipeline.settings import Settings
 from stream_text.reading.readings import Reading
 from stream_text.tracking.history import History
 from stream_text.tracking.lines import Line, Sighting, Slot
-from stream_text.tracking.ring import WALK_BACK
 from stream_text.tracking.roles import NEIGHBOURS, judged
-from stream_text.tracking.schedule import Beat
+from stream_text.tracking.schedule import WALK_BACK, Beat
 from stream_text.tracking.spells import Order
 from stream_text.tracking.tracker import Tracker
 from stream_text.tracks import Track
@@ -34,14 +33,16 @@ class Showing(NamedTuple):
 
 
 class HoldBack:
-    def __init__(self, settings: Settings, search: Search, order: Order | None, ids: Iterator[int]) -> None:
+    def __init__(
+        self, settings: Settings, search: Search, order: Order | None, ids: Iterator[int], is_patient: bool
+    ) -> None:
         self._search = search
         self._settings = settings
         self._reads = order is not None
         has_nothing_to_wait_for = settings.every == 1 and not self._reads
         self._seconds = 0 if has_nothing_to_wait_for else WALK_BACK + READING_SECONDS
         hint_score = settings.map.vetted_score if search.refine else 0  # only the map's low scores are hints
-        self._tracker = Tracker(order, hint_score, ids, settings.track.hasty)
+        self._tracker = Tracker(order, hint_score, ids, settings.track.hasty, is_patient)
         self._histories: dict[Line, History] = {}
         self._recent: deque[Track] = deque(maxlen=NEIGHBOURS)
         self._footage = math.inf, 0.0

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from stream_text.reading.reader import LineReader, Read, View
+from stream_text.reading.reader import LineReader, Read
+from stream_text.reading.strips import View
 from stream_text.tracking.spells import Promise
 
 

@@ -16,8 +16,9 @@ from stream_text.reading.directions import direction_features
 from stream_text.reading.enclosed import enclosed
 from stream_text.reading.pieces import LINE_HEIGHT, MARGIN, cut_line
 from stream_text.reading.prototypes import AFTER, BEFORE, BOTTOM, TOP, GlyphModel
-from stream_text.reading.reader import LineReader, View
+from stream_text.reading.reader import LineReader
 from stream_text.reading.readings import Glyph, Reading
+from stream_text.reading.strips import View
 
 RIM = 4
 """Rows above and below the line, through which the background joins the picture's edge."""
@@ -41,9 +42,9 @@ class GlyphReader(LineReader):
     def __init__(self, folder: Path | None = None) -> None:
         self._model = models.load(GlyphModel, models.GLYPHS, folder)
 
-    def _attempts(self, views: Sequence[View], rgb: Pixels) -> Iterator[Reading]:
-        for number, view in enumerate(views):
-            grey = to_grey(line_picture(view.frame.rgb() if number else rgb, view.quad, RIM))
+    def _attempts(self, views: Sequence[View]) -> Iterator[Reading]:
+        for view in views:
+            grey = to_grey(line_picture(view.frame.rgb(), view.quad, RIM))
             step, best = float(quads.widths(view.quad)) / (grey.shape[1] - 2 * MARGIN), Reading()
             for channel in channels(grey, view.is_light):
                 best = max(best, self._read(channel[RIM:-RIM], step), key=merit)

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from stream_text.imaging.scaling import LineCrop, crop_line, sample
+from stream_text.imaging.tones import quantiles
 from stream_text.types import Detection, Frame
 
 LINE_HEIGHT = 24
@@ -12,7 +13,7 @@ LINE_HEIGHT = 24
 def is_light_on_dark(frame: Frame, box: Detection) -> bool:
     crop = crop_line(frame.luma, box.quad, LINE_HEIGHT)
     left, top, right, bottom = crop.band
-    darkest, lightest = np.percentile(crop.grey[top:bottom, left:right], [3, 97]).tolist()
+    darkest, lightest = quantiles(crop.grey[top:bottom, left:right], 0.03, 0.97)
     if has_dark_outline(crop, darkest, lightest):
         return True
     if box.strokes is None:

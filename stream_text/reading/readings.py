@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 SURE_CHANCE = 0.9
@@ -28,6 +28,19 @@ WORDLESS = re.compile(r"[?!\uff1f\uff01]+")
 LATIN_BESIDE_GREEK = re.compile("[a-zA-Z][\u03b1-\u03c9]|[\u03b1-\u03b2\u03b4-\u03bb\u03bd-\u03c9][a-zA-Z]{2}")
 
 
+@lru_cache(maxsize=256)  # a crawl shows the same glyphs for many frames
+def spelt(chars: str) -> str:
+    """In reading order, and with the recognisers' usual slips put right."""
+    text = " ".join(chars.split())
+    if any(unicodedata.bidirectional(char) in ("R", "AL") for char in text):
+        from bidi import get_display  # reordering is its own inverse, on all but nested quotations
+
+        text = str(get_display(text))
+    for slip, meant in SLIPS:
+        text = slip.sub(meant, text)
+    return unicodedata.normalize("NFC", text)
+
+
 class Glyph(NamedTuple):
     char: str
     chance: float
@@ -46,14 +59,7 @@ class Reading:
 
     @cached_property
     def text(self) -> str:
-        text = " ".join("".join(glyph.char for glyph in self.glyphs).split())
-        if any(unicodedata.bidirectional(char) in ("R", "AL") for char in text):
-            from bidi import get_display  # reordering is its own inverse, on all but nested quotations
-
-            text = str(get_display(text))
-        for slip, meant in SLIPS:
-            text = slip.sub(meant, text)
-        return unicodedata.normalize("NFC", text)
+        return spelt("".join([glyph.char for glyph in self.glyphs]))
 
     @cached_property
     def _chances(self) -> list[float]:

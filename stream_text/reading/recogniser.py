@@ -3,9 +3,11 @@
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from stream_text.errors import InputError
 from stream_text.imaging.arrays import Floats, Pixels
@@ -27,6 +29,14 @@ def bundled_model(name: str = "PP-OCRv6_rec_small.onnx") -> Path:
 def network_input(rgb: Pixels) -> Floats:
     """PP-OCR's models take planes of blue, green and red, from -1 to 1."""
     return np.ascontiguousarray(rgb[..., ::-1].transpose(2, 0, 1) / np.float32(127.5) - 1, np.float32)
+
+
+def collapsed(best: NDArray[np.intp], sureness: Floats, places: NDArray[Any], alphabet: list[str]) -> list[Glyph]:
+    """CTC's decoding: each run of columns with one label, but for the blank, is a glyph."""
+    firsts = np.flatnonzero(np.diff(best, prepend=-1))
+    middles = (places[firsts] + places[np.append(firsts[1:], len(best)) - 1]) / 2
+    runs = zip(best[firsts].tolist(), np.maximum.reduceat(sureness, firsts).tolist(), middles.tolist(), strict=True)
+    return [Glyph(alphabet[label], chance, place) for label, chance, place in runs if label]
 
 
 class Recogniser:
@@ -69,12 +79,10 @@ class Recogniser:
             if left + LONGEST_PIECE < width:  # hand over near the end: at a space, or else in the widest gap
                 blanks = np.convolve(chances[:, 0], np.ones(3), "same") + 3 * chances[:, -1]
                 end = int(places[(blanks * (abs(places - left - LONGEST_PIECE + PIECE_OVERLAP) < 80)).argmax()]) + 1
-            for run in np.split(np.arange(len(best)), np.flatnonzero(np.diff(best)) + 1):
-                place = float(places[run].mean())
-                char = self._alphabet[best[run[0]]]
+            for char, chance, place in collapsed(best, sureness, places, self._alphabet):
                 slack = 1.5 * step * (char == " ")  # a space at the hand-over may come twice, but must come
-                if char and start - slack <= place < end + slack:
-                    glyphs.append(Glyph(char, float(sureness[run].max()), place * rgb.shape[1] / width))
+                if start - slack <= place < end + slack:
+                    glyphs.append(Glyph(char, chance, place * rgb.shape[1] / width))
             for column in np.flatnonzero((best == 0) & (sureness < 0.8)):
                 rival = 1 + chances[column, 1:].argmax()
                 if rival not in best[max(column - 1, 0) : column + 2]:

@@ -21,7 +21,10 @@ MOVING_TOLERANCE = 40
 STIR_TOLERANCE = 10
 LEAST_MOVE = 0.012  # line heights a frame
 LEAST_DRIFT = 0.08
+LEARNING_RATE = 0.25
 STEADY_FRAMES = 3
+# Across a leap: how far a line may end from where it was heading, in window heights; and how its contrast may differ.
+LEAP_ERROR, LEAP_FADE = 0.06, 0.05
 
 
 class State(IntEnum):
@@ -80,26 +83,53 @@ class Follower:
             self.state, self.check = State.GONE, check
             return self.state
 
-        step, self._misses = window - self.window, 0
+        return self._arrive(window, check, 1, is_cut)
+
+    def leap(self, frame: Frame, frames: int) -> bool:
+        """Follow it to a frame so many ahead, but only if it has kept its course, its contrast and its strokes."""
+        if self.state is not State.SAME or (self.moves and not self.is_moving):
+            return False
+        window = self.window + frames * self.step if self.moves else self.window
+        check = self.pattern.check(frame, window)
+        if self.moves:
+            fine, height = flow.aligned(self.pattern, check.ridge, window), quads.heights(window)
+            if fine is None or (error := abs(fine - window).max()) > LEAP_ERROR * height:
+                return False
+            window, check = fine, self.pattern.check(frame, fine) if error > LEAP_ERROR / 8 * height else check
+        has_faded = abs(check.contrast / self.check.contrast - 1) > LEAP_FADE * (2 if self.moves else 1)
+        if has_faded or check.likeness < self._usual_likeness - (0.08 if self.moves else 0.03) or self._differs(check):
+            return False
+        self._usual_likeness += (check.likeness - self._usual_likeness) * (1 if self.moves else 0.25)
+        self._arrive(window, check, frames)
+        return True
+
+    def _arrive(self, window: Floats, check: Check, frames: int, is_cut: bool = False) -> State:
+        step, self._misses = (window - self.window) / np.float32(frames), 0
         if window is not self.window and abs(step).max() > LEAST_MOVE * quads.heights(window):
-            self.step, self.moves = step, self.moves + 1
+            self.step, self.moves = step, self.moves + frames
         else:
             self.step, self.moves = np.zeros_like(step), 0
-        self._drift = np.float32(0.8) * self._drift + step
+        self._drift = 0.8**frames * self._drift + 5 * (1 - 0.8**frames) * step
         self._contrasts.append(check.contrast)
         if is_cut and self.state is State.SAME and check.lost <= 1 and self.pattern.has_clear_rim(check):
             self.pattern.learn(check, rate=1)
             check = check._replace(changed=0, stirred=0)
-        # A check that swings from frame to frame, as on a translucent mark, needs more to be believed.
-        tolerance = self.leniency * (MOVING_TOLERANCE if self.is_moving else TOLERANCE) + 3 * self._jitter
-        self._jitter += (min(abs(check.changed - self.check.changed), tolerance) - self._jitter) / 12
-        is_stirred = not self.moves and check.stirred > self.leniency * STIR_TOLERANCE + 8 * self._stir
-        self.state = State.CHANGED if check.changed > tolerance or is_stirred else State.SAME
+        self.state = State.CHANGED if self._differs(check) else State.SAME
+        self._jitter += (min(abs(check.changed - self.check.changed), self._tolerance) - self._jitter) / 12
         if self.state is State.SAME:
             self._stir += (check.stirred - self._stir) / 5
-            self.pattern.learn(check)
+            self.pattern.learn(check, 1 - (1 - LEARNING_RATE) ** frames)
         self.window, self.check = window, check
         return self.state
+
+    @property
+    def _tolerance(self) -> float:
+        """A check that swings from frame to frame, as on a translucent mark, needs more to be believed."""
+        return self.leniency * (MOVING_TOLERANCE if self.is_moving else TOLERANCE) + 3 * self._jitter
+
+    def _differs(self, check: Check) -> bool:
+        is_stirred = not self.moves and check.stirred > self.leniency * STIR_TOLERANCE + 8 * self._stir
+        return is_stirred or check.changed > self._tolerance
 
     def _locate(self, frame: Frame) -> tuple[Floats, Check]:
         """The cheapest first: in place, then by optical flow, then by a search."""

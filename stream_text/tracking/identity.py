@@ -4,7 +4,7 @@ from stream_text.imaging import quads
 from stream_text.tracking.follower import State
 from stream_text.tracking.lines import Line
 from stream_text.tracking.matching import extent, from_extent, is_in_row, overhang
-from stream_text.tracking.ring import WALK_BACK
+from stream_text.tracking.schedule import WALK_BACK
 from stream_text.types import Detection, Frame
 
 SETTLED = 2.0  # seconds

@@ -2,14 +2,15 @@
 
 from collections import Counter, deque
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from stream_text.imaging import quads
 from stream_text.imaging.arrays import Floats
-from stream_text.reading.reader import View
 from stream_text.reading.readings import Reading
+from stream_text.reading.strips import View
 from stream_text.tracking.flow import surroundings
 from stream_text.tracking.follower import Follower, State
 from stream_text.tracking.pattern import Pattern
@@ -69,20 +70,30 @@ class Hold:
 
     @property
     def box(self) -> Detection:
-        box, pattern, window = self._box, self.follower.pattern, self.follower.window
-        if window is not self._window:
-
-            def carried(quad: Floats) -> Floats:
-                return pattern.placed(pattern.local(quad, pattern.window), window)
-
-            strokes = box.strokes and Strokes(box.strokes.mask, carried(box.strokes.quad))
-            self._moved, self._window = box._replace(quad=carried(box.quad), strokes=strokes), window
+        if (window := self.follower.window) is not self._window:
+            box, carried = self._box, self._shares @ window
+            strokes = box.strokes and Strokes(box.strokes.mask, carried[4:])
+            self._moved, self._window = box._replace(quad=carried[:4], strokes=strokes), window
         return self._moved
+
+    @cached_property
+    def _shares(self) -> Floats:
+        box, pattern = self._box, self.follower.pattern
+        return pattern.shares(pattern.local(np.vstack([box.quad, (box.strokes or box).quad]), pattern.window))
 
     def sighting(self, spell: Spell) -> Sighting:
         follower = self.follower
         step = (follower.step[0] + follower.step[2]) * np.float32(self._direction / 2) if follower.moves else NO_STEP
         return Sighting(self.box, spell, follower.state, follower.check.contrast, follower.is_moving, step)
+
+
+def between(start: Detection, end: Detection, share: float) -> Detection:
+    strokes = (
+        start.strokes
+        and end.strokes
+        and Strokes(end.strokes.mask, start.strokes.quad * (1 - share) + end.strokes.quad * share)
+    )
+    return end._replace(quad=start.quad * (1 - share) + end.quad * share, strokes=strokes)
 
 
 class Line:
@@ -152,6 +163,25 @@ class Line:
         if state is not State.GONE and (follower.moves or self.speeds):
             self.note_step(follower.step, seconds)
         return state
+
+    def leap(self, frame: Frame, frames: int, seconds: float) -> list[Sighting] | None:
+        """The sightings of the frames up to this one, if it shows that nothing happened in those between."""
+        follower, start, travel = self.hold.follower, self.hold.box, self.tape.travel if self.tape else 0
+        is_even = not follower.moves or 0.8 * self._seconds < seconds / frames < 1.25 * self._seconds
+        if not (is_even and follower.leap(frame, frames)):
+            return None
+        if self.tape:
+            self.tape.travel += frames * float(follower.step[:, 0].mean())
+        for _ in range(min(frames, CRAWL_FRAMES) if follower.moves or self.speeds else 0):
+            self.note_step(follower.step, seconds / frames)
+        end = self.sighting()
+        if end.box is start:
+            return [end] * frames
+        shares = [n / frames for n in range(1, frames)]
+        return [
+            *(end._replace(box=between(start, end.box, s), travel=travel + s * (end.travel - travel)) for s in shares),
+            end,
+        ]
 
     def note_step(self, step: Floats, seconds: float) -> None:
         if step.any():

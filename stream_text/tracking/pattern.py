@@ -17,7 +17,6 @@ LINE_HEIGHT = 24
 GLYPH_WIDTH = 14
 MOST_CORNERS = 32
 RIM_TOLERANCE = 2
-LEARNING_RATE = 0.25
 
 
 class Check(NamedTuple):
@@ -122,10 +121,11 @@ class Pattern:
         )
         return Check(likeness, contrast, int(lost), int(changed), int(stirred), is_camouflaged, ridge)
 
-    def learn(self, check: Check, rate: float = LEARNING_RATE) -> None:
+    def learn(self, check: Check, rate: float) -> None:
         """Get used to a background that drifts, so that only a sudden new stroke counts as a change."""
-        rise = cv2.multiply(check.ridge[self._rows], 1 / check.contrast, dtype=cv2.CV_32F)
-        cv2.accumulateWeighted(rise, self._usual, rate)
+        cv2.addWeighted(
+            self._usual, 1 - rate, check.ridge[self._rows], rate / check.contrast, 0, self._usual, cv2.CV_32F
+        )
 
     def has_clear_rim(self, check: Check) -> bool:
         """A new stroke joins an old one, and so breaks through the outline. A new background does not."""
@@ -138,6 +138,11 @@ class Pattern:
         found = cv2.goodFeaturesToTrack(self._ink, MOST_CORNERS, 0.1, max(5, self.shape[1] / MOST_CORNERS))
         points = np.empty((0, 2)) if found is None else found.reshape(-1, 2)
         return np.asarray(points + np.array([0, self._rows.start]), np.float32)
+
+    def shares(self, points: Floats) -> Floats:
+        """Weights of a window's four corners that give these points of the pattern, wherever the window lies."""
+        across, down = (points / np.array(self.shape[::-1], np.float32)).T
+        return np.column_stack([1 - across - down, across, np.zeros_like(down), down])
 
     def local(self, quad: Floats, window: Floats) -> Floats:
         """A quad of the frame in the pattern's own pixels."""

@@ -10,9 +10,8 @@ from stream_text.imaging.arrays import Floats
 from stream_text.imaging.quads import overlapping
 from stream_text.tracking.follower import State
 from stream_text.tracking.lines import Hold, Line, Sighting, Slot
+from stream_text.tracking.schedule import WALK_BACK
 from stream_text.types import Detection, Frame
-
-WALK_BACK = 0.5  # seconds, and always as far as the key frame before
 
 
 class Ring(deque[Slot]):
@@ -80,10 +79,11 @@ class Ring(deque[Slot]):
             earlier.sightings[line] = seen._replace(box=seen.box._replace(quad=eased))
         slot.sightings[line] = line.sighting()
 
-    def bridge(self, line: Line, sighting: Sighting) -> None:
-        """Fill the frames since the line was last seen."""
+    def bridge(self, line: Line, sighting: Sighting, back_in: Frame) -> None:
+        """Fill the frames between the last that showed the line and the one that it is back in."""
         for slot in itertools.takewhile(lambda slot: slot.frame.index > line.last_index, self.earlier()):
-            slot.sightings[line] = sighting._replace(state=State.CHANGED)
+            if slot.frame.index < back_in.index:
+                slot.sightings[line] = sighting._replace(state=State.CHANGED)
 
     def withdraw(self, line: Line) -> None:
         """Take the line out of the latest frames, back to the last one that showed it well."""

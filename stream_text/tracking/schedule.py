@@ -7,12 +7,15 @@ import cv2
 import numpy as np
 
 from stream_text.imaging.arrays import Pixels
+from stream_text.tracking.novelty import has_new_strokes
 from stream_text.types import Frame
 
 THUMBNAIL = 48, 27
 # Grey levels, as the mean over a thumbnail.
 LEAST_CUT, LEAST_FLASH, WHITE = 14, 35, 195
 MOST_FRAMES_APART = 15
+FEWEST_STEPS = 4  # in `shortest`; at a lower frame rate, stillness cannot be told
+WALK_BACK = 0.5  # seconds: how far back a key frame carries what it finds
 PASS_SECONDS = 2.0  # a shot that has passed the measures seldom fails them a moment later
 
 
@@ -28,20 +31,24 @@ class Beat(NamedTuple):
 
 
 class Schedule:
-    """A key frame is due before any text could have come, stayed for `shortest` seconds and gone; and at a cut."""
+    """A key frame is due before any text could have come, stayed for `shortest` seconds and gone; and at a cut.
 
-    def __init__(self, shortest: float, every: int | None, measures: Callable[[Frame], bool]) -> None:
+    A patient schedule puts it off while no new strokes show, for as long as the walk back can make up for that.
+    """
+
+    def __init__(self, shortest: float, every: int | None, measures: Callable[[Frame], bool], is_patient: bool) -> None:
+        self._is_patient = is_patient
         self._measures = measures
         self._passed_until = -np.inf
         self.shortest = shortest
         self._every = every
         self._thumbnail: Pixels | None = None
         self._motion = self._usual_tone = 0.0
-        self._size = 0, 0
-        self._key: tuple[int, float] | None = None
+        self._key: Frame | None = None
+        self._compared = self._before = self._key
+        """The frame that new strokes are told against, and the one before this."""
 
     def beat(self, frame: Frame, is_last: bool = False) -> Beat:
-        is_resized, self._size = self._size != (frame.width, frame.height), (frame.width, frame.height)
         thumbnail = np.asarray(cv2.resize(frame.luma, THUMBNAIL, interpolation=cv2.INTER_LINEAR), np.uint8)
         tone = float(cv2.mean(thumbnail)[0])
         is_cut = is_flash = False
@@ -54,15 +61,34 @@ class Schedule:
             self._usual_tone += (tone - self._usual_tone) / 10
         self._thumbnail = thumbnail
 
-        end, is_key = frame.time + frame.duration, True
-        if self._key and not is_resized:
-            frames, seconds = frame.index - self._key[0], end - self._key[1]
-            is_due = seconds > self.shortest - 1e-6 or frames >= MOST_FRAMES_APART or (is_cut and frames > 1)
-            is_key = frame.index % self._every == 0 if self._every else is_due or is_last
-        if is_key:
-            self._key = frame.index, end
+        if is_key := self._is_key(frame, is_cut, is_last):
+            self._key = self._compared = frame
+        self._before = frame
         if is_cut:
             self._passed_until = -np.inf
         if is_key and frame.time > self._passed_until and self._measures(frame):
             self._passed_until = frame.time + PASS_SECONDS
         return Beat(frame, is_key, is_cut, is_flash, is_last, frame.time <= self._passed_until)
+
+    def _is_key(self, frame: Frame, is_cut: bool, is_last: bool) -> bool:
+        key, compared, before = self._key, self._compared, self._before
+        if not (key and compared and before) or before.luma.shape != frame.luma.shape:
+            return True
+        if self._every:
+            return frame.index % self._every == 0
+        if is_last or (is_cut and before is not key):
+            return True
+        if not self._is_patient or frame.duration * FEWEST_STEPS > self.shortest:
+            return is_due(key, frame, self.shortest, MOST_FRAMES_APART)
+        if is_due(key, frame, WALK_BACK - frame.duration / 2, 2 * MOST_FRAMES_APART):
+            return True
+        # Strokes count once two frames show them.
+        if not is_due(compared, frame, self.shortest - frame.duration, MOST_FRAMES_APART):
+            return False
+        steps, self._compared = frame.index - compared.index, before
+        return has_new_strokes(compared.luma, before.luma, frame.luma, steps)
+
+
+def is_due(since: Frame, frame: Frame, seconds: float, frames: int) -> bool:
+    passed = frame.time + frame.duration - (since.time + since.duration)
+    return passed > seconds - 1e-6 or frame.index - since.index >= frames

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from stream_text.imaging import quads
 from stream_text.imaging.arrays import Floats
-from stream_text.reading.reader import Read, View
+from stream_text.reading.reader import Read
 from stream_text.reading.readings import Reading, vote
+from stream_text.reading.strips import View
 
 
 class Promise(Future[Read]):

@@ -12,8 +12,9 @@ import numpy as np
 
 from stream_text.imaging import quads
 from stream_text.imaging.arrays import Floats
-from stream_text.reading.reader import BRIEF, View
+from stream_text.reading.reader import BRIEF
 from stream_text.reading.readings import LEAST_COVERAGE, LEAST_MEAN_CHANCE, Glyph, Reading, vote
+from stream_text.reading.strips import View
 from stream_text.tracking.spells import Order, Request
 
 # In line heights.
@@ -94,7 +95,7 @@ class Tape:
             bisect_left(self._glyphs, p, key=lambda glyph: glyph.place) for p in (start - slack, end + slack)
         )
         shift = travel - float(quad[0, 0])
-        return self._as_reading([g._replace(place=self._sign * g.place + shift) for g in self._glyphs[first:last]])
+        return self._as_reading([Glyph(c, chance, self._sign * p + shift) for c, chance, p in self._glyphs[first:last]])
 
     def headlines(self, start: float, end: float, footage: tuple[float, float], width: int) -> list[Headline]:
         """Each from its first pixel coming in to its last going out. The line was seen from `start` to `end`."""

@@ -17,7 +17,8 @@ from stream_text.tracking.follower import TOLERANCE, Follower, State
 from stream_text.tracking.identity import GROWTH, WORD_GAP
 from stream_text.tracking.lines import Hold, Line, Slot
 from stream_text.tracking.matching import is_in_row, overhang
-from stream_text.tracking.ring import WALK_BACK, Ring
+from stream_text.tracking.ring import Ring
+from stream_text.tracking.schedule import WALK_BACK
 from stream_text.tracking.spells import Order, Spell
 from stream_text.tuning import Share, Tuning
 from stream_text.types import Detection, Detections, Frame
@@ -45,8 +46,16 @@ class TrackSettings(Tuning, frozen=True):
 class Tracker:
     """Fills in the sightings of each slot, and of the recent ones when a key frame shows that they missed some."""
 
-    def __init__(self, order: Order | None, hint_score: float, ids: Iterator[int], is_hasty: bool) -> None:
-        """A box under `hint_score` is only a hint of a glyph, and is read only if it comes up as a caption does."""
+    def __init__(
+        self, order: Order | None, hint_score: float, ids: Iterator[int], is_hasty: bool, is_patient: bool
+    ) -> None:
+        """A box under `hint_score` is only a hint of a glyph, and is read only if it comes up as a caption does.
+
+        A patient tracker lets a few frames wait, and fills them in together.
+        """
+        self._is_patient = is_patient
+        self._waiting: list[Slot] = []
+        self._followed_until = 0.0
         self._hint_score, self._is_hasty = hint_score, is_hasty
         self.ring = Ring()
         self.lines: list[Line] = []
@@ -55,16 +64,41 @@ class Tracker:
 
     def step(self, slot: Slot, refine: Refine | None) -> None:
         """With `refine`, the slot holds the map's proposals, and only those that bring news are refined."""
-        frame, previous = slot.frame, self.ring[-1].frame if self.ring else slot.frame
-        self.ring.append(slot)
-        if previous.luma.shape != frame.luma.shape:
+        frame, beat, waiting = slot.frame, slot.beat, self._waiting
+        if self.ring and self.ring[-1].frame.luma.shape != frame.luma.shape:
+            self._catch_up()
             self.lines = []
-        for line in self.lines:
-            if not line.is_dormant:
-                self._follow(line, slot, frame.time - previous.time)
+        elif beat.is_cut or beat.is_flash:
+            self._catch_up()
+        self.ring.append(slot)
+        waiting.append(slot)
+        # A leap passes over no more than a blink, which would be bridged anyway.
+        is_far = len(waiting) > BLINK_FRAMES or frame.time + frame.duration - waiting[0].frame.time > BLINK_SECONDS
+        if is_far or slot.found is not None or beat.is_cut or beat.is_last or not self._is_patient:
+            self._catch_up()
         if slot.found is not None:
             self._take_in(slot, list(self._refined(slot, slot.found, refine) if refine else slot.found))
             self._forget(frame.time)
+
+    def _catch_up(self) -> None:
+        """Carry the lines through the waiting frames: in one leap where nothing happened, and otherwise one by one."""
+        if not (slots := self._waiting):
+            return
+        last = slots[-1].frame
+        times = [self._followed_until, *(slot.frame.time for slot in slots)]
+        for line in self.lines:
+            if line.is_dormant:
+                continue
+            if len(slots) > 1 and (seen := line.leap(last, len(slots), last.time - times[0])):
+                for slot, sighting in zip(slots, seen, strict=True):
+                    slot.sightings[line] = sighting
+                line.last_seen, line.last_index = last.time, last.index
+                continue
+            for slot, before in zip(slots, times, strict=False):
+                if not line.is_dormant:
+                    self._follow(line, slot, slot.frame.time - before)
+        self._followed_until = last.time
+        slots.clear()
 
     def finish(self, found: Detections | None) -> None:
         """`found` is the search of the last frame, if that was not known to be the last."""
@@ -87,7 +121,7 @@ class Tracker:
         is_blink = missed <= BLINK_FRAMES and frame.time - line.last_seen - seconds <= BLINK_SECONDS
         if missed and (line.is_blinded or (is_blink and sighting.state is State.SAME)):
             sighting = sighting._replace(resumes=True)
-            self.ring.bridge(line, sighting)
+            self.ring.bridge(line, sighting, frame)
         slot.sightings[line] = sighting
         line.last_seen, line.last_index, line.is_blinded = frame.time, frame.index, False
 

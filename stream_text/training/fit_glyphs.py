@@ -4,12 +4,10 @@ import string
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
 from sklearn.cluster import KMeans
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
@@ -23,11 +21,11 @@ from stream_text.reading.glyph_reader import line_picture
 from stream_text.reading.pieces import INKED, LINE_HEIGHT, MARGIN, Pieces, cut_line
 from stream_text.reading.prototypes import STEP, GlyphModel
 from stream_text.training.fonts import LATIN, Typesetter, made_up_line
+from stream_text.training.lettering import FONT_SIZE, sprite
 from stream_text.training.scenes import Advance
 
 ALPHABET = string.ascii_letters + string.digits + ".,:;!?'\"-()/%&$£€@#+<>*áàâãäçéèêíñóôõöúùüß¿¡"
 JUNK = SPACE = len(ALPHABET)
-FONT_SIZE = 48
 WHOLE, WRONG = 0.75, 0.62
 """How far a run's ink and a character's must agree for the run to be that character, and to be none."""
 SAMPLES_PER_PROTOTYPE, MOST_PROTOTYPES, DIMENSIONS = 4, 170, 44
@@ -62,22 +60,6 @@ def made_up_text(rng: np.random.Generator, number: int) -> str:
         text[place] = ALPHABET[rng.integers(len(ALPHABET))]
     text.insert(int(rng.integers(len(text) + 1)), ALPHABET[number % len(ALPHABET)])
     return "".join(char for char in text if char in ALPHABET or char == " ")
-
-
-@lru_cache(maxsize=40_000)
-def sprite(path: Path, char: str) -> tuple[Pixels, int, int, float]:
-    """Its coverage, where that lies from the pen on the baseline, and how far the pen moves on."""
-    font = _font(path)
-    left, top, right, bottom = map(int, font.getbbox(char, anchor="ls"))
-    canvas = Image.new("L", (max(right - left, 1), max(bottom - top, 1)))
-    ImageDraw.Draw(canvas).text((-left, -top), char, 255, font, anchor="ls")
-    x, y, right, bottom = canvas.getbbox() or (0, 0, 1, 1)
-    return np.array(canvas)[y:bottom, x:right], left + x, top + y, font.getlength(char)
-
-
-@lru_cache(maxsize=1024)
-def _font(path: Path) -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(path, FONT_SIZE, layout_engine=ImageFont.Layout.BASIC)
 
 
 def set_line(text: str, font: Path, rng: np.random.Generator) -> tuple[Pixels, Pixels]:

@@ -11,6 +11,7 @@ from torch.nn import functional
 from stream_text.gating.cores import CORE_SHRINK
 from stream_text.imaging import quads
 from stream_text.imaging.arrays import Floats
+from stream_text.training import checkpoints
 from stream_text.training.map_network import MapNetwork
 from stream_text.training.scenes import Advance, SceneMaker, TextSizes
 from stream_text.training.synthetic import Scene
@@ -24,7 +25,6 @@ PATTERNS_FROM_STEP = 5800  # the hardest negatives come once the network knows w
 STRIPS_FROM_STEP = 8500
 STRIP_SIZES = ((96, 64), (128, 64), (192, 64), (256, 64), (128, 96), (224, 96))
 STRIP_TEXT = TextSizes(lines=(12, 32), fonts=(13, 36))
-CHECKPOINT_EVERY = 100
 SMALLEST_LINE = 5.5
 
 
@@ -101,13 +101,7 @@ def fit(scenes: SceneMaker, seed: int, steps: int, checkpoint: Path, advance: Ad
         {"params": [p for p in network.parameters() if p.ndim == 1], "weight_decay": 0.0},
     ]
     optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=True)
-    first = 0
-    if checkpoint.exists():
-        saved = torch.load(checkpoint, weights_only=True)
-        network.load_state_dict(saved["network"])
-        optimiser.load_state_dict(saved["optimiser"])
-        first = saved["step"]
-    for step in range(first, steps):
+    for step in range(checkpoints.restore(checkpoint, network, optimiser), steps):
         grey, truth = batch(scenes, seed, step)
         for group in optimiser.param_groups:
             group["lr"] = LEARNING_RATE * min((step + 1) / WARM_UP_STEPS, 1, (steps - step) / (DECAY_SHARE * steps))
@@ -117,11 +111,6 @@ def fit(scenes: SceneMaker, seed: int, steps: int, checkpoint: Path, advance: Ad
         torch.autograd.backward(loss(logit, log_height, truth))
         torch.nn.utils.clip_grad_norm_(network.parameters(), 3.0)
         optimiser.step()
-        if (step + 1) % CHECKPOINT_EVERY == 0:
-            unfinished = checkpoint.with_suffix(".part")
-            torch.save(
-                {"network": network.state_dict(), "optimiser": optimiser.state_dict(), "step": step + 1}, unfinished
-            )
-            unfinished.replace(checkpoint)
+        checkpoints.save(checkpoint, network, optimiser, step + 1)
         advance(step + 1)
     return network

@@ -81,10 +81,13 @@ class Typesetter:
         family = families[rng.integers(len(families))]
         return family[int(rng.integers(len(family)))]
 
-    def sprite(self, rng: np.random.Generator) -> Sprite:
+    def script(self, rng: np.random.Generator) -> Script:
         scripts = [script for script in SCRIPTS if script in self._families]
         shares = np.array([script.share for script in scripts])
-        script = scripts[rng.choice(len(scripts), p=shares / shares.sum())]
+        return scripts[int(rng.choice(len(scripts), p=shares / shares.sum()))]
+
+    def sprite(self, rng: np.random.Generator) -> Sprite:
+        script = self.script(rng)
         font = load_font(self.font(script, rng))
         text = made_up_line(script, rng)
         is_column = script.square and len(text) > 1 and rng.random() < 0.15

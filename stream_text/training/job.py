@@ -17,9 +17,20 @@ from stream_text.gating.decision import QUICK, THOROUGH
 from stream_text.output.files import writing
 from stream_text.pipeline.methods import METHODS
 from stream_text.pipeline.settings import Settings
-from stream_text.training import corpus, fit_er, fit_gate, fit_glyphs, fit_lbp_map, fit_lines, fit_map, fit_weng
+from stream_text.training import (
+    corpus,
+    fit_er,
+    fit_gate,
+    fit_glyphs,
+    fit_lbp_map,
+    fit_lines,
+    fit_map,
+    fit_reader,
+    fit_weng,
+)
 from stream_text.training.fonts import Typesetter
 from stream_text.training.scenes import Advance, SceneMaker
+from stream_text.training.strips import StripMaker, labelled_words
 
 FILES = {
     "gate": (THOROUGH.file, QUICK.file),
@@ -28,10 +39,12 @@ FILES = {
     "lbp": (models.LBP_MAP,),
     "adaboost": (models.WENG_COMPONENTS,),
     "lines": (models.LINE_JUDGE,),
+    "reader": (models.QUICK_READER,),
     "map": (models.MAP,),
 }
 SPRITES, GATE_FRAMES, ER_SCENES, MAP_STEPS = 12_000, 3600, 1500, 18_000
 LBP_SCENES, ADABOOST_SCENES, LINE_SCENES = 1500, 1700, 1700
+READER_STEPS = 22_000
 FEWEST_SAMPLES = 60
 GLYPH_LINES, FEWEST_GLYPH_LINES = 16_000, 400
 
@@ -68,7 +81,7 @@ def train(plan: Plan, output: Path, names: Sequence[str], overwrite: bool, stage
     if not overwrite and (present := [file for file in files if (output / file).exists()]):
         raise OutputError(f"{output / present[0]}: already exists; replace it with --overwrite")
     scenes, work = cache(partial(make_scenes, plan, stage)), plan.work_folder(output)
-    if set(names) != {"glyphs"}:
+    if set(names) - {"glyphs", "reader"}:
         scenes()  # bad data fails before anything is written
     with writing(output):
         work.mkdir(parents=True, exist_ok=True)
@@ -79,6 +92,7 @@ def train(plan: Plan, output: Path, names: Sequence[str], overwrite: bool, stage
             "lbp": train_lbp,
             "adaboost": train_adaboost,
             "lines": train_lines,
+            "reader": train_reader,
             "map": train_map,
         }.items():
             if name in names and not (work / f"{name}.done").exists():
@@ -86,7 +100,7 @@ def train(plan: Plan, output: Path, names: Sequence[str], overwrite: bool, stage
                 (work / f"{name}.done").touch()
         for file in files:
             shutil.copyfile(work / file, output / file)
-        if "map" in names or not (work / "map.checkpoint").exists():
+        if all(checkpoint.stem in names for checkpoint in work.glob("*.checkpoint")):
             shutil.rmtree(work)
     return [output / file for file in files]
 
@@ -141,6 +155,12 @@ def train_lines(plan: Plan, scenes: Scenes, folder: Path, stage: Stage) -> None:
     detectors = [METHODS[method].build(settings) for method in fit_lines.METHODS]
     components = [detector for detector in detectors if isinstance(detector, ComponentDetector)]
     models.save(fit_lines.fit(scenes(), components, plan.seed, count, stage(name, count)), folder / name)
+
+
+def train_reader(plan: Plan, _: object, folder: Path, stage: Stage) -> None:
+    steps, name = plan.scaled(READER_STEPS, fewest=2), models.QUICK_READER
+    strips = StripMaker(corpus.load(plan.data, plan.held_out), Typesetter(plan.fonts), labelled_words(plan.data))
+    fit_reader.fit(strips, plan.seed, steps, folder / "reader.checkpoint", stage(name, steps)).export(folder / name)
 
 
 def train_map(plan: Plan, scenes: Scenes, folder: Path, stage: Stage) -> None:

@@ -214,7 +214,7 @@ def write_on(scene: Scene, sprites: Sequence[Sprite], rng: np.random.Generator, 
         paint(scene, chosen, size, rng)
 
 
-def degrade(grey: Pixels, rng: np.random.Generator) -> Pixels:
+def degrade(grey: Pixels, rng: np.random.Generator, inverted: float = 0.25) -> Pixels:
     """What lenses, sensors, grading and codecs do to a picture."""
     picture: cv2.typing.MatLike = grey
     if rng.random() < 0.25:
@@ -223,7 +223,7 @@ def degrade(grey: Pixels, rng: np.random.Generator) -> Pixels:
         picture = cv2.addWeighted(picture, 1.8, cv2.blur(picture, (3, 3)), -0.8, 0)
     gain = rng.uniform(0.3, 1.3) if rng.random() < 0.5 else 1
     curve = (np.linspace(0, 1, 256) ** log_uniform(rng, 0.65, 1.5) * gain + rng.random() * (1 - gain)).clip(0, 1) * 255
-    picture = cv2.LUT(picture, (255 - curve if rng.random() < 0.25 else curve).astype(np.uint8))
+    picture = cv2.LUT(picture, (255 - curve if rng.random() < inverted else curve).astype(np.uint8))
     if rng.random() < 0.3:
         picture = (
             (picture + rng.standard_normal(picture.shape, np.float32) * rng.uniform(1, 6)).clip(0, 255).astype(np.uint8)

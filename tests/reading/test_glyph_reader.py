@@ -18,7 +18,7 @@ from stream_text.reading.enclosed import enclosed
 from stream_text.reading.glyph_reader import GlyphReader
 from stream_text.reading.pieces import Pieces, cut_line
 from stream_text.reading.prototypes import NEIGHBOURS, STEP, GlyphModel
-from stream_text.reading.reader import View
+from stream_text.reading.strips import View
 
 detect = partial(st.detect, reader="glyph")
 MODEL = models.load(GlyphModel, models.GLYPHS)

@@ -46,9 +46,9 @@ def test_train_rebuilds_every_model_the_same_each_time(data, tmp_path):
 
 
 def test_a_resumed_map_equals_an_unbroken_one(data, tmp_path, monkeypatch):
-    from stream_text.training import fit_map, job
+    from stream_text.training import checkpoints, job
 
-    monkeypatch.setattr(fit_map, "CHECKPOINT_EVERY", 2)
+    monkeypatch.setattr(checkpoints, "CHECKPOINT_EVERY", 2)
     plan, steps = job.Plan(data, ("held",), effort=4 / job.MAP_STEPS), []
 
     def stop_at_step_three(name, total):
