@@ -19,5 +19,5 @@ def merged(spans: Iterable[Span], gap: float = 0.01) -> list[Span]:
 
 
 def described(spans: list[Span]) -> str:
-    named = ", ".join(f"{start:.1f} to {end:.1f} s" for start, end in spans[:MOST_NAMED])
+    named = ", ".join(f"{start:.1f} to {max(end, round(start, 1) + 0.1):.1f} s" for start, end in spans[:MOST_NAMED])
     return named + (f" and in {len(spans) - MOST_NAMED} more places" if len(spans) > MOST_NAMED else "")

@@ -1,15 +1,24 @@
 """Turning a stream's timestamps into the time that a player shows."""
 
+from collections.abc import Sequence
+
+from stream_text.spans import Span
+
 # In a format that allows jumps, FFmpeg too takes a step this long for a splice, not a pause.
 LONGEST_PAUSE = 10.0
 LONGEST_JITTER = 0.5
+HOLE_SLACK = 1.0  # a playlist may round its lengths to whole seconds
 
 
 class Clock:
     """Gives the pictures times that always rise, whatever the timestamps do."""
 
-    def __init__(self, origin: float | None, may_jump: bool) -> None:
-        """`origin` is the timestamp of time zero; without one, the first timestamp is."""
+    def __init__(self, origin: float | None, may_jump: bool, holes: Sequence[Span] = ()) -> None:
+        """`origin` is the timestamp of time zero; without one, the first timestamp is.
+
+        `holes` are stretches that are known to be missing, and so are no splice. The list may grow.
+        """
+        self._holes = holes
         self.origins = [] if origin is None else [origin]
         """The timestamp of time zero, in each stretch between splices so far."""
         self.may_jump = may_jump
@@ -25,11 +34,19 @@ class Clock:
                 and self.may_jump
                 and not -LONGEST_JITTER < stamp - self.origins[-1] - self._last < LONGEST_PAUSE
             ):
-                self.origins.append(stamp - time)
+                resumed = (end for start, end in self._holes if start - HOLE_SLACK < time < end - HOLE_SLACK)
+                self.origins.append(stamp - max(resumed, default=time))
             if self._last is None or stamp - self.origins[-1] > self._last:
                 time = stamp - self.origins[-1]
         self._last, self.end = time, time + duration
         return time
+
+
+def is_stray(before: float | None, stamp: float | None, after: float | None) -> bool:
+    """Whether a timestamp lies far outside its neighbours. Believed, it would shift every time after it."""
+    if before is None or stamp is None or after is None:
+        return False
+    return before < after and not before - LONGEST_JITTER < stamp < after + LONGEST_JITTER
 
 
 class SoundClock:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import av
 
+from stream_text.video.clock import is_stray
 from stream_text.video.opening import choose_streams, failure, open_container, programs_of
 from stream_text.video.packets import Timing, is_image, packets
 from stream_text.video.sources import Mark, Selection, Source
@@ -59,16 +60,18 @@ class Cutter:
         self._position = max(packet.pos or 0, self._position)
         stamp, key = self._timing.stamp(packet), None
         if packet.is_keyframe:
-            self._end_group()
+            self._end_group(self._timing.seconds(packet)[0])
             if stamp is not None or (self._by_bytes and self._timing.is_counted):
                 key = stamp or 0, self._position if self._by_bytes else 0
         self._group.append((*self._timing.seconds(packet), key))
 
-    def _end_group(self) -> None:
+    def _end_group(self, next_stamp: float | None = None) -> None:
         """Packets come in the order of decoding, and the clock wants that of showing."""
         group, self._group, clock = self._group, [], self._clock
         if any(stamp is not None for stamp, _, _ in group):
             group = sorted((entry for entry in group if entry[0] is not None), key=lambda entry: entry[0] or 0)
+        if len(group) > 1 and is_stray(group[-2][0], group[-1][0], next_stamp):
+            group.pop()
         for stamp, duration, key in group:
             time = clock.time(stamp, duration)
             is_due = time >= (self._marks[-1].time if self._marks else 0) + self._seconds / FINER

@@ -23,7 +23,7 @@ LIVE_OPTIONS = {
     "m3u8_hold_counters": "3",  # a playlist that stops growing ends, and is opened anew
     "rw_timeout": "5000000",  # microseconds
 }
-MOST_PIXELS = 2**27
+MOST_PIXELS, MOST_VIDEO_PIXELS = 2**27, 2**26  # a video has dozens of frames in memory at once
 # Formats that hold pictures or sound themselves. Playlists are left out, since they open other files,
 # and so are FFmpeg's renderers of plain text.
 FORMATS = (
@@ -36,6 +36,7 @@ SCHEMES = ("http", "https", "rtsp", "rtmp", "udp", "rtp", "tcp")
 
 def open_container(source: Source, selection: Selection) -> InputContainer:
     options = {"format_whitelist": FORMATS, "merge_pmt_versions": "1", "pattern_type": "none"}
+    options["max_pixels"] = str(MOST_PIXELS)  # opening decodes a frame or two
     if selection.mark:
         options["skip_initial_bytes"] = str(selection.mark.position)
     try:
@@ -73,9 +74,12 @@ def _open_url(source: Source, options: dict[str, str], selection: Selection) -> 
         # so a sender that returns with other packet ids is opened anew.
         with attempt() as trial:
             options["max_streams"] = str(len(trial.streams))
-    if not (source.scheme == "https" and source.is_playlist):
+    if not (source.is_playlist and (source.scheme == "https" or not selection.is_live)):
         try:
-            return attempt()
+            container = attempt()
+            if selection.is_live or container.format.name != "hls":
+                return container
+            container.close()
         except av.InvalidDataError:  # it may be a playlist all the same, with segments that FFmpeg does not trust
             if source.scheme not in ("http", "https"):
                 raise
@@ -84,6 +88,11 @@ def _open_url(source: Source, options: dict[str, str], selection: Selection) -> 
         return attempt(format="hls", io_open=fetcher)
     except av.FFmpegError as error:
         raise fetcher.failure or error from None
+
+
+def too_large(name: str, most_pixels: int, size: tuple[int, int] | None = None) -> InputError:
+    picture = f"{size[0]}x{size[1]}" if size else "a picture"
+    return InputError(name, f"{picture} is over the limit of {most_pixels // 10**6} megapixels")
 
 
 def failure(error: Exception, source: Source) -> InputError:
@@ -128,9 +137,8 @@ def choose_streams(
         raise InputError(name, "holds no video that can be decoded")
     best = container.streams.best("video")
     video = next((stream for stream in videos if best and stream.index == best.index), videos[0])
-    width, height = video.codec_context.width, video.codec_context.height
-    if width * height > MOST_PIXELS:
-        raise InputError(name, f"{width}x{height} is over the limit of {MOST_PIXELS // 10**6} megapixels")
+    if video.disposition & Disposition.dependent and len(videos) > 1 and container.format.name.startswith("mov"):
+        raise InputError(name, "is stored in tiles, which cannot be joined; save it as a JPEG or a PNG")
     return video, max(sounds, key=lambda stream: bool(stream.disposition & Disposition.default), default=None)
 
 

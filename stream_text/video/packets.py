@@ -7,7 +7,9 @@ from typing import Any
 import av
 from av.container import InputContainer
 
+from stream_text.spans import Span
 from stream_text.video.clock import Clock
+from stream_text.video.playlists import Fetcher
 from stream_text.video.sources import Source
 
 USUAL_RATE = Fraction(25)
@@ -55,6 +57,10 @@ class Timing:
             if s and s.type in ("video", "audio") and s.start_time is not None and s.time_base
         ]
         self.origin = min(starts, default=None)
+        self.holes: list[Span] = container.io_open.holes if isinstance(container.io_open, Fetcher) else []
+        """A playlist's segments that could not be had, so far."""
+        if self.origin is not None and self.holes and not self.holes[0][0]:
+            self.origin -= self.holes[0][1]
         self.may_jump = bool(kind.flags & av.format.Flags.ts_discont.value)
         # AVI keeps only decoding times, which run late by the decoder's delay.
         self.by_decoding_time = kind.name == "avi"
@@ -64,7 +70,7 @@ class Timing:
         self.tick = fraction(video.time_base) or Fraction(1)
 
     def clock(self) -> Clock:
-        return Clock(None if self.by_decoding_time else self.origin, self.may_jump)
+        return Clock(None if self.by_decoding_time else self.origin, self.may_jump, self.holes)
 
     def stamp(self, item: "av.Packet[Any] | av.VideoFrame") -> int | None:
         return item.dts if self.by_decoding_time else item.pts

@@ -6,6 +6,7 @@ from functools import partial
 
 import av
 import numpy as np
+from av.container import InputContainer
 from av.filter import Graph
 from av.sidedata.sidedata import SideDataContainer
 from av.video.reformatter import VideoReformatter
@@ -13,11 +14,13 @@ from av.video.reformatter import VideoReformatter
 from stream_text.imaging.arrays import Pixels
 from stream_text.imaging.colour import to_grey, without_alpha
 from stream_text.types import Frame
+from stream_text.video.opening import MOST_PIXELS
 
 HDR_TRANSFERS = (16, 18)  # PQ and HLG
 BT709, FULL_RANGE = 1, 2
 PLAIN_LUMA = ("yuv420p", "yuv422p", "yuv444p")
 NO_TURN = False, 1, 1
+MOST_PIXEL_ASPECT = 8
 
 
 class Deinterlacer:
@@ -63,22 +66,25 @@ class Deinterlacer:
 class FrameMaker:
     """Makes one stream's frames upright, with square pixels and full-range levels."""
 
-    def __init__(self, source: str, pixel_aspect: float, is_still: bool) -> None:
+    def __init__(self, source: str, is_still: bool, opacity: av.VideoFrame | None) -> None:
+        """`opacity` is a picture of its own in an AVIF."""
         self._source = source
-        self._pixel_aspect = pixel_aspect
+        self._opacity = opacity
         self._is_still = is_still
         # Kept, since setting one up costs more than using it: seconds, for HDR.
         self._to_grey, self._to_colour = VideoReformatter(), VideoReformatter()
         self._colour_lock = threading.Lock()
 
-    def make(self, decoded: av.VideoFrame, index: int, time: float, duration: float) -> Frame:
-        width, turn = max(1, round(decoded.width * self._pixel_aspect)), display_turn(decoded)
+    def make(self, decoded: av.VideoFrame, index: int, time: float, duration: float, width: int) -> Frame:
+        """`width` is the one that makes its pixels square."""
+        turn = display_turn(decoded)
         rgb = partial(self._to_rgb, decoded, width, turn)
         plane, is_limited = decoded.planes[0], False
-        if decoded.format.name in PLAIN_LUMA and width == decoded.width and turn == NO_TURN and plane.line_size > 0:
+        is_plain = decoded.format.name in PLAIN_LUMA and not self._opacity
+        if is_plain and width == decoded.width and turn == NO_TURN and plane.line_size > 0:
             luma = np.asarray(plane, np.uint8).reshape(-1, plane.line_size)[: decoded.height, :width]
             luma.flags.writeable, is_limited = False, decoded.color_range != FULL_RANGE
-        elif has_alpha(decoded):
+        elif self._opacity or has_alpha(decoded):
             luma = to_grey(rgb())
         else:
             luma = upright(self._to_grey.reformat(decoded, width=width, format="gray", threads=1), turn)
@@ -87,11 +93,41 @@ class FrameMaker:
     def _to_rgb(self, frame: av.VideoFrame, width: int, turn: tuple[bool, int, int]) -> Pixels:
         convert = partial(self._to_colour.reformat, frame, width=width, threads=1)
         with self._colour_lock:
+            if self._opacity:
+                layers = convert(format="rgb24"), self._opacity.reformat(width, frame.height, "gray")
+                return without_alpha(np.dstack([upright(layer, turn) for layer in layers]))
             if has_alpha(frame):
                 return without_alpha(upright(convert(format="rgba"), turn))
             if frame.color_trc in HDR_TRANSFERS:
                 return upright(convert(format="rgb24", dst_color_trc=BT709, dst_color_primaries=BT709), turn)
             return upright(convert(format="rgb24"), turn)
+
+
+class PixelShape:
+    """How wide a stream's pixels are. A broadcast changes that between programmes."""
+
+    def __init__(self, video: av.VideoStream) -> None:
+        self._codec = video.codec_context
+        self._aspect = stated = float(video.sample_aspect_ratio or 1)
+        self._is_fixed = stated != float(self._codec.sample_aspect_ratio or 1)  # the container's word counts
+
+    def square_width(self, picture: av.VideoFrame) -> int:
+        """For each picture as it leaves the codec, which by then may have read further headers."""
+        if picture.key_frame and not self._is_fixed:
+            self._aspect = float(self._codec.sample_aspect_ratio or 1)
+        is_credible = 1 / MOST_PIXEL_ASPECT <= self._aspect <= MOST_PIXEL_ASPECT
+        return max(1, round(picture.width * self._aspect)) if is_credible else picture.width
+
+
+def separate_opacity(container: InputContainer, video: av.VideoStream) -> av.VideoFrame | None:
+    """Of a still image. The container is left at its start."""
+    for stream in container.streams.video:
+        if stream.index != video.index and stream.metadata.get("title") == "Alpha" and stream.codec_context:
+            stream.codec_context.options = {"max_pixels": str(MOST_PIXELS)}
+            opacity = next(container.decode(stream), None)
+            container.seek(0)
+            return opacity
+    return None
 
 
 def has_alpha(frame: av.VideoFrame) -> bool:

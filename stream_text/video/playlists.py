@@ -1,4 +1,4 @@
-"""Fetching HLS for FFmpeg, which does not hand its certificate authorities on to a playlist's segments."""
+"""Fetching HLS for FFmpeg, which passes over a lost segment in silence, and hands no certificate authorities on."""
 
 import errno
 import io
@@ -6,12 +6,18 @@ import re
 import ssl
 import urllib.request
 from base64 import b64encode
+from collections import deque
+from http import HTTPStatus
 from http.client import HTTPException, HTTPResponse
 from urllib.error import HTTPError
 from urllib.parse import unquote_to_bytes, urljoin, urlsplit
 
+from stream_text.spans import Span, merged
+
 SIGNATURE = b"#EXTM3U"
 ADDRESS = re.compile(r'^[^#\s].*?(?=\s*$)|(?<=URI=")[^"]+', re.MULTILINE)
+SEGMENT = re.compile(r"^#EXTINF:\s*(\d+(?:\.\d*)?).*\n(?:\s*#.*\n)*\s*([^#\s].*?)\s*$", re.MULTILINE)
+END_TAG = "#EXT-X-ENDLIST"
 ENCRYPTED = "crypto+"
 
 
@@ -23,11 +29,18 @@ class Fetcher:
         self._has_playlist = False
         self.failure: OSError | None = None
         """The latest."""
+        self.holes: list[Span] = []
+        """When the segments that could not be had would have played."""
+        self._due: dict[str, deque[Span]] = {}
+        """For each address. It may hold several segments, which are asked for in turn."""
 
     def __call__(self, url: str, _flags: int, options: dict[str, str]) -> io.BytesIO:
         """What cannot be had is empty, and so is passed over. PyAV would print an exception, URL and all."""
+        address = url.removeprefix(ENCRYPTED)
+        due = self._due.get(address)
+        span = due.popleft() if due else None
         try:
-            data = self._fetch(url.removeprefix(ENCRYPTED))
+            data = self._fetch(address, options)
             return io.BytesIO(decrypted(data, options) if url.startswith(ENCRYPTED) else data)
         except OSError as error:
             self.failure = error
@@ -35,9 +48,11 @@ class Fetcher:
                 error.close()
         except (HTTPException, ValueError):  # their messages may quote the URL
             self.failure = OSError(errno.EPROTO, "the server's answer is incomplete or malformed")
+        if span:
+            self.holes[:] = merged([*self.holes, span])
         return io.BytesIO()
 
-    def _fetch(self, url: str) -> bytes:
+    def _fetch(self, url: str, options: dict[str, str]) -> bytes:
         parts = urlsplit(url)
         if parts.scheme not in ("http", "https"):
             raise OSError(errno.EPERM, "the playlist points outside the web")
@@ -45,6 +60,9 @@ class Fetcher:
         request = urllib.request.Request(parts._replace(netloc=host).geturl())
         if login:
             request.add_unredirected_header("Authorization", f"Basic {b64encode(unquote_to_bytes(login)).decode()}")
+        first, end = int(options.get("offset", 0)), int(options.get("end_offset", 0))
+        if end:
+            request.add_header("Range", f"bytes={first}-{end - 1}")
         response: HTTPResponse
         with self._opener.open(request, timeout=self._timeout) as response:
             data = response.read(len(SIGNATURE))
@@ -52,9 +70,21 @@ class Fetcher:
             if not self._has_playlist:  # it may have no end
                 return b""
             data += response.read()
-            if is_playlist and response.url != request.full_url:  # FFmpeg does not learn of the redirect
-                return ADDRESS.sub(lambda found: urljoin(response.url, found[0]), data.decode()).encode()
-        return bytes(data)
+            if end and response.status != HTTPStatus.PARTIAL_CONTENT:
+                return bytes(data[first:end])
+            if not is_playlist:
+                return bytes(data)
+            # FFmpeg does not learn of a redirect, so it gets whole addresses.
+            base = url if response.url == request.full_url else response.url
+            playlist = ADDRESS.sub(lambda found: urljoin(base, found[0]), data.decode())
+        if END_TAG in playlist:
+            self._note_segments(playlist)
+        return playlist.encode()
+
+    def _note_segments(self, playlist: str) -> None:
+        start = 0.0
+        for length, address in SEGMENT.findall(playlist):
+            self._due.setdefault(address, deque()).append((start, start := start + float(length)))
 
 
 def decrypted(data: bytes, options: dict[str, str]) -> bytes:
