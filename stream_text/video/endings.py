@@ -20,9 +20,12 @@ DV_FRAMES = 120_000, 144_000  # bytes: NTSC and PAL
 def is_cut_short(path: Path | None, kind: str) -> bool:
     """`kind` is FFmpeg's name for the format. False where it cannot be told."""
     if path and kind in CHECKS and path.is_file():
-        with suppress(OSError, ValueError, IndexError, struct.error), path.open("rb") as file:
-            with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-                return CHECKS[kind](data)
+        with (
+            suppress(OSError, ValueError, IndexError, struct.error),
+            path.open("rb") as file,
+            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data,
+        ):
+            return CHECKS[kind](data)
     return False
 
 
@@ -41,7 +44,7 @@ def _matroska(data: mmap.mmap) -> bool:
 
 def _asf(data: mmap.mmap) -> bool:
     stated, flags = struct.unpack_from("<40xQ40xI", data, data[:HEAD_BYTES].index(ASF_PROPERTIES))
-    return not flags & 1 and len(data) < stated  # a broadcast's size means nothing
+    return bool(not flags & 1 and len(data) < stated)  # a broadcast's size means nothing
 
 
 def _transport_stream(data: mmap.mmap) -> bool:
@@ -65,14 +68,15 @@ def _gif(data: mmap.mmap) -> bool:
 
     at = 13 + palette(data[10])
     try:
-        while data[at : at + 1] in (b"!", b","):  # an extension or a picture, and then its blocks of data
-            at += 2 if data[at] == ord("!") else 11 + palette(data[at + 9])
+        while data[at : at + 1] in (b"!", b",", b"\0"):  # an extension, a picture or padding, then blocks of data
+            if data[at]:
+                at += 2 if data[at] == ord("!") else 11 + palette(data[at + 9])
             while data[at]:
                 at += 1 + data[at]
             at += 1
     except IndexError:
         return True
-    return False
+    return data[at : at + 1] not in (b";", b"")
 
 
 CHECKS: dict[str, Callable[[mmap.mmap], bool]] = {

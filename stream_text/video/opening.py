@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
+from urllib.error import HTTPError
 
 import av
 import certifi
@@ -90,9 +91,13 @@ def _open_url(source: Source, options: dict[str, str], selection: Selection) -> 
         raise fetcher.failure or error from None
 
 
-def too_large(name: str, most_pixels: int, size: tuple[int, int] | None = None) -> InputError:
-    picture = f"{size[0]}x{size[1]}" if size else "a picture"
-    return InputError(name, f"{picture} is over the limit of {most_pixels // 10**6} megapixels")
+def most_pixels(is_still: bool) -> int:
+    return MOST_PIXELS if is_still else MOST_VIDEO_PIXELS
+
+
+def too_large(name: str, is_still: bool, picture: str = "a picture") -> InputError:
+    limit = f"{most_pixels(is_still) // 10**6} megapixels for {'an image' if is_still else 'a video'}"
+    return InputError(name, f"{picture} is over the limit of {limit}")
 
 
 def failure(error: Exception, source: Source) -> InputError:
@@ -104,6 +109,8 @@ def explain(error: Exception, source: Source) -> str:
     """The cause in a user's words, and never with the URL."""
     if isinstance(error, av.ExitError | TimeoutError):
         return "no answer in time"
+    if isinstance(error, HTTPError):
+        return f"server returned {error.code} {error.reason}"
     if isinstance(error, av.InvalidDataError | av.ArgumentError | av.EOFError):
         hint = "; an MP4 needs its index first to be piped" if source.location == STANDARD_INPUT else ""
         return f"not a video or an image, or too damaged to open{hint}"

@@ -1,5 +1,7 @@
 """A container's packets, and what their timestamps mean."""
 
+import math
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Any
@@ -14,6 +16,8 @@ from stream_text.video.sources import Source
 
 USUAL_RATE = Fraction(25)
 MOST_BAD_READS = 10_000  # in a row
+CHUNK_HEADER = 8  # bytes
+UNKNOWN_FRAMES = 2**30  # what an AVI says if it was written to a pipe
 
 
 def fraction(rational: av.AVRational) -> Fraction | None:
@@ -30,13 +34,35 @@ def is_image(container: InputContainer, source: Source) -> bool:
     )
 
 
+class AviIndex:
+    """FFmpeg times an AVI's frames by counting them, so each lost one would make the rest early."""
+
+    def __init__(self, container: InputContainer) -> None:
+        self._entries = {stream.index: stream.index_entries for stream in container.streams.video}
+        self._missed = 0
+
+    def restamp(self, packet: "av.Packet[Any]") -> bool:
+        """Returns whether frames were lost just before it."""
+        entries = self._entries.get(packet.stream_index)
+        if not entries or packet.dts is None or packet.pos is None:
+            return False
+        position, before = packet.pos - CHUNK_HEADER, self._missed
+        number = bisect_left(entries, position, key=lambda entry: entry.pos)
+        if number < len(entries) and entries[number].pos == position:
+            self._missed = max(entries[number].timestamp - packet.dts, 0)
+        packet.dts += self._missed
+        return self._missed > before
+
+
 def packets(container: InputContainer, on_damage: Callable[[], None] | None) -> Iterator["av.Packet[Any]"]:
     """With `on_damage`, reading goes on past data that makes no sense."""
-    failures = 0
+    failures, index = 0, AviIndex(container) if container.format.name == "avi" else None
     while True:
         try:
             for packet in container.demux():
                 failures = 0
+                if index and index.restamp(packet) and on_damage:
+                    on_damage()
                 yield packet
             return
         except (av.InvalidDataError, av.BlockingIOError):  # a transport stream that has lost its sync gives the second
@@ -57,7 +83,8 @@ class Timing:
             if s and s.type in ("video", "audio") and s.start_time is not None and s.time_base
         ]
         self.origin = min(starts, default=None)
-        self.holes: list[Span] = container.io_open.holes if isinstance(container.io_open, Fetcher) else []
+        self.playlist = container.io_open if isinstance(container.io_open, Fetcher) else None
+        self.holes: list[Span] = self.playlist.holes if self.playlist else []
         """A playlist's segments that could not be had, so far."""
         if self.origin is not None and self.holes and not self.holes[0][0]:
             self.origin -= self.holes[0][1]
@@ -68,9 +95,16 @@ class Timing:
         """Whether a picture's time may depend on those before it."""
         self.rate = fraction(video.guessed_rate) or USUAL_RATE
         self.tick = fraction(video.time_base) or Fraction(1)
+        self.length = container.duration / av.time_base if container.duration else None
+        is_exact = not self.may_jump and container.duration_estimation_method == "stream"
+        self.exact_length = self.length or 0.0 if is_exact and video.frames != UNKNOWN_FRAMES else 0.0
+        """Zero unless the file states it."""
+        if self.exact_length and kind.name == "avi":  # FFmpeg shortens it to suit a file that is cut
+            self.length = self.exact_length = max(self.exact_length, float(video.frames * self.tick))
 
     def clock(self) -> Clock:
-        return Clock(None if self.by_decoding_time else self.origin, self.may_jump, self.holes)
+        origin = None if self.by_decoding_time else self.origin
+        return Clock(origin, self.may_jump, self.holes, self.exact_length or math.inf)
 
     def stamp(self, item: "av.Packet[Any] | av.VideoFrame") -> int | None:
         return item.dts if self.by_decoding_time else item.pts

@@ -17,6 +17,7 @@ from stream_text.spans import Span, merged
 SIGNATURE = b"#EXTM3U"
 ADDRESS = re.compile(r'^[^#\s].*?(?=\s*$)|(?<=URI=")[^"]+', re.MULTILINE)
 SEGMENT = re.compile(r"^#EXTINF:\s*(\d+(?:\.\d*)?).*\n(?:\s*#.*\n)*\s*([^#\s].*?)\s*$", re.MULTILINE)
+SLACK_SECONDS = 1e-3
 END_TAG = "#EXT-X-ENDLIST"
 ENCRYPTED = "crypto+"
 
@@ -31,14 +32,21 @@ class Fetcher:
         """The latest."""
         self.holes: list[Span] = []
         """When the segments that could not be had would have played."""
+        self._asked_until = 0.0
         self._due: dict[str, deque[Span]] = {}
         """For each address. It may hold several segments, which are asked for in turn."""
+
+    @property
+    def has_stopped_early(self) -> bool:
+        """To FFmpeg, a server that is too slow is a playlist that ends."""
+        return any(start > self._asked_until - SLACK_SECONDS for due in self._due.values() for start, _ in due)
 
     def __call__(self, url: str, _flags: int, options: dict[str, str]) -> io.BytesIO:
         """What cannot be had is empty, and so is passed over. PyAV would print an exception, URL and all."""
         address = url.removeprefix(ENCRYPTED)
         due = self._due.get(address)
-        span = due.popleft() if due else None
+        if span := due.popleft() if due else None:
+            self._asked_until = max(self._asked_until, span[1])
         try:
             data = self._fetch(address, options)
             return io.BytesIO(decrypted(data, options) if url.startswith(ENCRYPTED) else data)

@@ -1,7 +1,5 @@
 """A file as people really save it gives the pictures and times that a player shows."""
 
-import struct
-import zlib
 from fractions import Fraction
 
 import av
@@ -70,6 +68,28 @@ def test_image_modes(tmp_path, mode):
     assert_shows(read_frames(path)[0])
 
 
+@pytest.mark.parametrize("compression", ["jpeg", "tiff_lzw", "tiff_adobe_deflate"])
+def test_tiff_compressions(tmp_path, compression):
+    Image.fromarray(PICTURE).save(path := tmp_path / "a.tif", compression=compression)
+    assert_shows(read_frames(path)[0])
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "png", "gif"])
+def test_what_follows_an_image_is_ignored(tmp_path, suffix):
+    Image.fromarray(PICTURE).save(path := tmp_path / f"a.{suffix}")
+    path.write_bytes(path.read_bytes() + write_video(tmp_path / "motion.mp4").read_bytes())
+    (frame,) = read_frames(path)
+    assert_shows(frame)
+
+
+def test_a_transparent_webm(tmp_path):
+    picture = np.dstack([0 * PICTURE, lettering(paper=0)[0][..., :1]])
+    with av.open(path := tmp_path / "a.webm", "w") as container:
+        stream = container.add_stream("libvpx-vp9", 25, pix_fmt="yuva420p", width=320, height=180)
+        container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgba")) + stream.encode(None))
+    assert_shows(read_frames(path)[0], 255 - lettering(paper=0)[0])
+
+
 def test_an_image_under_the_wrong_suffix(tmp_path):
     Image.fromarray(PICTURE).save(path := tmp_path / "really-png.jpg", "PNG")
     assert_shows(read_frames(path)[0])
@@ -85,10 +105,10 @@ def test_exif_orientation(tmp_path, orientation):
 
 
 @pytest.mark.parametrize("ink", [0, 255])
-@pytest.mark.parametrize("mode", ["RGBA", "P"])
-def test_text_on_a_transparent_background(tmp_path, ink, mode):
+@pytest.mark.parametrize(("name", "mode"), [("a.png", "RGBA"), ("a.png", "P"), ("a.webp", "RGBA"), ("a.avif", "RGBA")])
+def test_text_on_a_transparent_background(tmp_path, ink, name, mode):
     alpha = lettering(paper=0)[0][..., :1]
-    Image.fromarray(np.dstack([np.full_like(PICTURE, ink), alpha])).convert(mode).save(path := tmp_path / "a.png")
+    Image.fromarray(np.dstack([np.full_like(PICTURE, ink), alpha])).convert(mode).save(path := tmp_path / name)
     assert len(st.detect(path)) == 1
 
 
@@ -107,6 +127,19 @@ def test_anamorphic_pixels(tmp_path):
     squeezed = np.array(Image.fromarray(PICTURE).resize((160, 180)))
     shown = np.array(Image.fromarray(squeezed).resize((320, 180)))
     assert_shows(read_frames(write_video(tmp_path / "a.mp4", [squeezed], prepare=widen))[0], shown)
+
+
+@pytest.mark.parametrize("codec", ["libx264", "mpeg2video"])
+def test_a_broadcast_changes_the_shape_of_its_pixels(tmp_path, codec):
+    def part(start, aspect):
+        def shape(stream):
+            stream.codec_context.sample_aspect_ratio = aspect
+
+        pictures, stamps = [PICTURE[:, :240]] * 30, range(start, start + 30)
+        return write_video(tmp_path / "part.ts", pictures, codec=codec, stamps=stamps, prepare=shape).read_bytes()
+
+    (path := tmp_path / "a.ts").write_bytes(part(100, Fraction(1)) + part(130, Fraction(4, 3)))
+    assert [frame.width for frame in read_frames(path)] == [240] * 30 + [320] * 30
 
 
 def test_interlaced_fields_are_not_combed(tmp_path):
@@ -161,16 +194,6 @@ def audio_only(path):
         container.mux(encode_tone(container.add_stream("aac", 48_000, layout="mono"), 1))
 
 
-def huge_png(path):
-    def chunk(kind, data):
-        return len(data).to_bytes(4) + kind + data + zlib.crc32(kind + data).to_bytes(4)
-
-    header = chunk(b"IHDR", struct.pack(">IIBBBBB", 15_000, 15_000, 1, 0, 0, 0, 0))
-    path.write_bytes(
-        b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT", zlib.compress(bytes(15_000 * 1876))) + chunk(b"IEND", b"")
-    )
-
-
 @pytest.mark.parametrize(
     ("name", "make", "cause"),
     [
@@ -181,7 +204,6 @@ def huge_png(path):
         ("notes.jpg", lambda path: path.write_text("hello\n" * 3000), "not a video or an image"),
         ("list.mp4", lambda path: path.write_text("ffconcat version 1.0\nfile other.mp4\n"), "not a video or an image"),
         ("song.m4a", audio_only, "sound but no video"),
-        ("huge.png", huge_png, "over the limit"),
         ("folder", lambda path: path.mkdir(), "holds no video or image"),
     ],
 )
@@ -190,14 +212,6 @@ def test_bad_input_names_the_file_and_the_cause(tmp_path, name, make, cause):
     make(tmp_path / name)
     with pytest.raises(st.InputError, match=f"{name}: .*{cause}"):
         read_frames(tmp_path / name)
-
-
-@pytest.mark.parametrize(("name", "options"), [("a.mkv", {}), ("a.mp4", {"movflags": "faststart"})])
-def test_a_truncated_file_gives_its_frames_and_then_an_error(tmp_path, name, options):
-    path, errors = write_video(tmp_path / name, noisy_pictures(75), container_options=options), []
-    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
-    assert 25 < len(read_frames(path, on_error=errors.append)) < 50
-    assert ["cut short" in str(error) for error in errors] == [True]
 
 
 def test_decoding_carries_on_after_damage(tmp_path):

@@ -1,3 +1,5 @@
+import select
+import socket
 import ssl
 from contextlib import contextmanager
 
@@ -10,6 +12,7 @@ from cryptography.hazmat.primitives.ciphers.modes import CBC
 from support import read_frames, write_video
 
 import stream_text as st
+from stream_text.video import opening
 from stream_text.video.sources import Source
 
 PLAYLIST = "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:0.4,\n{}\n#EXT-X-ENDLIST\n"
@@ -64,22 +67,83 @@ def test_https_playlists_as_they_are_really_served(tmp_path, monkeypatch, capfd)
         (tmp_path / "locked.ts").write_bytes(encryptor.update(data + bytes([padding] * padding)))
         (tmp_path / "key").write_bytes(key)
         (tmp_path / "moved/b.ts").write_bytes(data)
+        (tmp_path / "thrice.ts").write_bytes(data * 3)
         playlists = {
             "moved/index.html": PLAYLIST.format("b.ts"),
             "locked.m3u8": PLAYLIST.format("locked.ts").replace(
                 "#EXTINF", '#EXT-X-KEY:METHOD=AES-128,URI="key"\n#EXTINF'
             ),
-            "holed.m3u8": PLAYLIST.format("a.ts\n#EXTINF:0.4,\ngone.ts\n#EXTINF:0.4,\nlost.ts"),
+            "ranged.m3u8": PLAYLIST.format(f"#EXT-X-BYTERANGE:{len(data)}@{len(data)}\nthrice.ts"),
             "mixed.m3u8": PLAYLIST.format(f"https://{host}/a.ts"),
         }
         for name, text in playlists.items():
             (tmp_path / name).write_text(text)
         for address in (
-            *(f"https://{host}/{name}" for name in ("moved", "locked.m3u8", "holed.m3u8")),
+            *(f"https://{host}/{name}" for name in ("moved", "locked.m3u8", "ranged.m3u8")),
             f"{plain}/mixed.m3u8",
         ):
             assert len(read_frames(address)) == 10, address
     assert capfd.readouterr().err == ""
+
+
+def write_playlist(path, seconds):
+    """Four segments, at five frames a second."""
+    lines = ["#EXTM3U", f"#EXT-X-TARGETDURATION:{seconds}"]
+    for n in range(4):
+        stamps = [*range(25 * seconds * n, 25 * seconds * (n + 1), 5)]
+        write_video(path.with_name(f"{n}.ts"), count=len(stamps), stamps=stamps, options={"preset": "ultrafast"})
+        lines += [f"#EXTINF:{seconds},", f"{n}.ts"]
+    path.write_text("\n".join([*lines, "#EXT-X-ENDLIST"]))
+
+
+@pytest.mark.parametrize(
+    ("name", "seconds", "gone"), [("b.m3u8", 2, 0), ("b.m3u8", 2, 1), ("b.m3u8", 2, 3), ("b.m3u", 11, 2)]
+)
+def test_a_lost_segment_is_named_and_the_rest_keep_their_times(tmp_path, name, seconds, gone):
+    write_playlist(tmp_path / name, seconds)
+    errors = []
+    with serving(tmp_path) as host:
+        whole = [frame.time for frame in read_frames(f"http://{host}/{name}")]
+        (tmp_path / f"{gone}.ts").unlink()
+        frames = read_frames(f"http://{host}/{name}", on_error=errors.append)
+    assert [f.time for f in frames] == pytest.approx([time for time in whole if (time + 0.01) // seconds != gone])
+    assert [e.cause for e in errors] == [f"lacks segments from {gone * seconds}.0 to {(gone + 1) * seconds}.0 s"]
+
+
+def test_a_playlist_whose_server_stalls_does_not_pass_for_a_short_one(tmp_path, monkeypatch):
+    write_playlist(tmp_path / "b.m3u8", 6)
+    monkeypatch.setattr(opening, "TIMEOUT_SECONDS", 1)
+    errors = []
+    with serving(tmp_path) as host, socket.create_server(("127.0.0.1", 0)) as silent:
+        listed = (tmp_path / "b.m3u8").read_text()
+        (tmp_path / "b.m3u8").write_text(listed.replace("2.ts", f"http://127.0.0.1:{silent.getsockname()[1]}/2.ts"))
+        frames = read_frames(f"http://{host}/b.m3u8", on_error=errors.append)
+    ((start, end),) = errors[0].lost
+    assert start == pytest.approx(12, abs=0.5)
+    assert len(frames) == pytest.approx(5 * (24 - end + start), abs=2)
+
+
+@pytest.mark.parametrize("name", ["list.m3u8", "list.mp4", "list.jpg"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        PLAYLIST.format("a.ts"),
+        PLAYLIST.format("http://127.0.0.1:PORT/a.ts"),
+        "ffconcat version 1.0\nfile a.ts\n",
+        "v=0\nc=IN IP4 127.0.0.1\nm=video PORT RTP/AVP 33\n",
+        '<MPD profiles="urn:mpeg:dash:profile:full:2011"><BaseURL>http://127.0.0.1:PORT/a.ts</BaseURL></MPD>',
+    ],
+    ids=["hls", "hls-web", "concat", "sdp", "dash"],
+)
+def test_a_local_playlist_opens_nothing(tmp_path, name, text):
+    write_video(tmp_path / "a.ts", count=1)
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        (tmp_path / name).write_text(text.replace("PORT", str(listener.getsockname()[1])))
+        with pytest.raises(st.InputError, match="not a video or an image"):
+            read_frames(tmp_path / name)
+        with pytest.raises(st.InputError, match="no such file"):
+            read_frames(f"concat:{tmp_path / 'a.ts'}")
+        assert select.select([listener], [], [], 0)[0] == []
 
 
 @pytest.mark.parametrize("scheme", ["http", "https"])
