@@ -108,7 +108,7 @@ class Decoding:
             source, is_still, duration, timing.rate, soundtrack, subtitles, kind, timing.origin or 0.0, is_endless
         )
         self._maker = FrameMaker(source.name, is_still, separate_opacity(container, self._video) if is_still else None)
-        self._shape = PixelShape(self._video)
+        self._shape = PixelShape(self._video, may_change=timing.may_jump)
         self._deinterlacer = Deinterlacer()
         self._skips = Skips(kind)
         self._damage = Damage(selection.start, self._decoder.lag, selection.is_thinned)

@@ -57,10 +57,16 @@ class AviIndex:
 def packets(container: InputContainer, on_damage: Callable[[], None] | None) -> Iterator["av.Packet[Any]"]:
     """With `on_damage`, reading goes on past data that makes no sense."""
     failures, index = 0, AviIndex(container) if container.format.name == "avi" else None
+    positions: dict[int, int] | None = {} if container.format.name == "mpegts" else None
     while True:
         try:
             for packet in container.demux():
                 failures = 0
+                if positions is not None and (position := packet.pos or 0) > 0:
+                    # Where the packet ids change, the last frame under the old ones comes at the very end.
+                    if position < positions.get(packet.stream_index, 0):
+                        continue
+                    positions[packet.stream_index] = position
                 if index and index.restamp(packet) and on_damage:
                     on_damage()
                 yield packet

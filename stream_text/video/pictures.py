@@ -1,8 +1,8 @@
 """From decoded frames to the pictures that a player would show."""
 
 import threading
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Hashable, Iterator
+from functools import lru_cache, partial
 
 import av
 import numpy as np
@@ -71,9 +71,8 @@ class FrameMaker:
         self._source = source
         self._opacity = opacity
         self._is_still = is_still
-        # Kept, since setting one up costs more than using it: seconds, for HDR.
-        self._to_grey, self._to_colour = VideoReformatter(), VideoReformatter()
-        self._colour_lock = threading.Lock()
+        # Kept, since setting one up costs more than using it.
+        self._to_grey, self._to_colour = VideoReformatter(), (VideoReformatter(), threading.Lock())
 
     def make(self, decoded: av.VideoFrame, index: int, time: float, duration: float, width: int) -> Frame:
         """`width` is the one that makes its pixels square."""
@@ -91,29 +90,38 @@ class FrameMaker:
         return Frame(self._source, index, time, luma, rgb, self._is_still, duration, is_limited)
 
     def _to_rgb(self, frame: av.VideoFrame, width: int, turn: tuple[bool, int, int]) -> Pixels:
-        convert = partial(self._to_colour.reformat, frame, width=width, threads=1)
-        with self._colour_lock:
+        is_hdr = frame.color_trc in HDR_TRANSFERS
+        layout = frame.width, frame.height, width, frame.format.name, frame.color_trc
+        reformatter, lock = tone_mapper(layout) if is_hdr else self._to_colour
+        convert = partial(reformatter.reformat, frame, width=width, threads=1)
+        with lock:
             if self._opacity:
                 layers = convert(format="rgb24"), self._opacity.reformat(width, frame.height, "gray")
                 return without_alpha(np.dstack([upright(layer, turn) for layer in layers]))
             if has_alpha(frame):
                 return without_alpha(upright(convert(format="rgba"), turn))
-            if frame.color_trc in HDR_TRANSFERS:
+            if is_hdr:
                 return upright(convert(format="rgb24", dst_color_trc=BT709, dst_color_primaries=BT709), turn)
             return upright(convert(format="rgb24"), turn)
+
+
+@lru_cache(maxsize=4)
+def tone_mapper(_layout: Hashable) -> "tuple[VideoReformatter, threading.Lock]":
+    """Its tables take seconds to make, so inputs that are alike share one."""
+    return VideoReformatter(), threading.Lock()
 
 
 class PixelShape:
     """How wide a stream's pixels are. A broadcast changes that between programmes."""
 
-    def __init__(self, video: av.VideoStream) -> None:
+    def __init__(self, video: av.VideoStream, may_change: bool) -> None:
         self._codec = video.codec_context
-        self._aspect = stated = float(video.sample_aspect_ratio or 1)
-        self._is_fixed = stated != float(self._codec.sample_aspect_ratio or 1)  # the container's word counts
+        self._aspect = float(video.sample_aspect_ratio or 1)
+        self._may_change = may_change
 
     def square_width(self, picture: av.VideoFrame) -> int:
         """For each picture as it leaves the codec, which by then may have read further headers."""
-        if picture.key_frame and not self._is_fixed:
+        if picture.key_frame and self._may_change:
             self._aspect = float(self._codec.sample_aspect_ratio or 1)
         is_credible = 1 / MOST_PIXEL_ASPECT <= self._aspect <= MOST_PIXEL_ASPECT
         return max(1, round(picture.width * self._aspect)) if is_credible else picture.width

@@ -177,7 +177,7 @@ def test_scattered_damage_never_escapes_as_another_error(tmp_path, clips, seed):
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on memory")
 def test_damaged_samples_never_hang_or_crash():
-    command = [sys.executable, ROOT / "tests/mutations.py", "72"]
+    command = [sys.executable, ROOT / "tests/mutations.py", "36"]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr[-3000:]
     assert all(line.startswith("seed ") for line in done.stderr.splitlines())

@@ -149,6 +149,8 @@ def test_the_same_boxes_text_and_times(tmp_path, monkeypatch, pipeline, clean_qu
     how(path) if callable(how) else save(path, **how)
     numbers = range(COUNT) if callable(how) else how.get("frames", range(COUNT))
     rows, overlay = detected(path, pipeline)
+    if name == "new-ids.ts":  # FFmpeg withholds the last frame that was sent under the old ones
+        numbers = [n for n in numbers if n != 13]
 
     assert [row["time"] for row in rows] == pytest.approx([n / 25 for n in numbers], abs=0.025)  # sound may lead
     assert [frame.time for frame in overlay] == pytest.approx([row["time"] for row in rows], abs=0.025)
