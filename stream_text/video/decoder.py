@@ -81,8 +81,9 @@ class Decoder:
         if not (key := self._filler or next(iter(self._keys), None)):
             return []
         self.codec.skip_frame = "ALL"
-        fillers = [cast(Packet, av.Packet(bytes(key))) for _ in range(self.lag)]
+        fillers = [cast(Packet, av.Packet(key.size)) for _ in range(self.lag)]
         for filler in fillers:
+            filler.update(bytes(key))  # in FFmpeg's own memory, which its threads can free without the GIL
             filler.pts = FILLER_STAMP
         return fillers
 

@@ -37,7 +37,7 @@ def _avi(data: mmap.mmap) -> bool:
 def _matroska(data: mmap.mmap) -> bool:
     at = data[:HEAD_BYTES].index(MATROSKA_SEGMENT) + len(MATROSKA_SEGMENT)
     length = 9 - data[at].bit_length()
-    unknown = 2 ** (7 * length) - 1
+    unknown = (1 << 7 * length) - 1
     stated = int.from_bytes(data[at : at + length]) & unknown
     return len(data) - at - length < stated < unknown
 
