@@ -8,6 +8,7 @@ from stream_text.imaging.arrays import Pixels
 from stream_text.imaging.colour import to_rgb
 from stream_text.imaging.quads import as_quads, grown
 from stream_text.types import Detections
+from stream_text.video.given import PictureLike, rgb_of
 
 # Green, blue and orange from Okabe and Ito's palette, brightened; colour-blind viewers can tell them apart.
 ROUTE_COLOURS = {"wavelet": (0, 230, 140), "er": (70, 190, 255)}
@@ -15,9 +16,14 @@ OTHER_COLOUR = (255, 170, 0)
 SUBPIXEL_BITS = 3
 
 
-def draw(image: Pixels, detections: Detections, color: Color = "rgb") -> Pixels:
-    """A colour copy of the image with each box outlined in its route's colour. `color` is the order of both."""
-    picture = to_rgb(image, color)
+def draw(image: PictureLike, detections: Detections, color: Color = "rgb") -> Pixels:
+    """A colour copy of the image with each box outlined in its route's colour.
+
+    `color` is the order of the copy, and of the image if that is an array.
+    """
+    if not isinstance(detections, Detections):
+        raise TypeError(f"draw takes Detections, such as `result.detections`, not {type(detections).__name__}")
+    picture = rgb_of(image, color)
     outline(picture, detections)
     return to_rgb(picture, color)
 
