@@ -1,6 +1,8 @@
 """The errors that stream-text raises on purpose."""
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 
 class StreamTextError(Exception):
@@ -35,3 +37,13 @@ class OutputError(StreamTextError):
 
 class SettingsError(StreamTextError, ValueError):
     """A setting, or a combination of options, is wrong."""
+
+
+@contextmanager
+def needing_extra(extra: str) -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+        command = f'{python} -m pip install "stream-text[{extra}]"'
+        raise StreamTextError(f"{error.name} is not installed; add the {extra} extra with: {command}") from None

@@ -1,7 +1,9 @@
 """Labelled pictures in JSON Lines: the truth that models are fitted on, and that methods are scored against."""
 
+from difflib import get_close_matches
+from functools import lru_cache
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 
@@ -31,4 +33,22 @@ class TruthRow(msgspec.Struct):
 
 def read_rows(path: Path) -> list[TruthRow]:
     """The rows that `detect` writes can be read too."""
-    return list(read_lines(path, lambda record: msgspec.convert(record, TruthRow, strict=False)))
+    return list(read_lines(path, _row))
+
+
+def _row(record: Any) -> TruthRow:
+    if isinstance(record, dict):
+        _refuse_slips(tuple(record), TruthRow.__struct_fields__)
+    row = msgspec.convert(record, TruthRow, strict=False)
+    for box in record["boxes"]:
+        _refuse_slips(tuple(box), TruthBox.__struct_fields__)
+    return row
+
+
+@lru_cache
+def _refuse_slips(keys: tuple[str, ...], fields: tuple[str, ...]) -> None:
+    """Other tools add keys of their own. But one that is nearly an absent field's would change a score unseen."""
+    absent = set(fields) - set(keys)
+    for key in keys:
+        if key not in fields and (near := get_close_matches(key.strip().lower(), absent, 1, 0.75)):
+            raise msgspec.ValidationError(f"there is no key `{key}`; the nearest is `{near[0]}`")

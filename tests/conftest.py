@@ -1,11 +1,23 @@
+import os
 import shutil
 
+import hypothesis
 import numpy as np
 import pytest
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None)
+hypothesis.settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail a test whose programs are missing")
+    parser.addoption("--check-bounds", action="store_true", help="compile the kernels with numba's bounds checks")
+
+
+def pytest_configure(config):
+    if config.getoption("--check-bounds"):
+        # A cache of their own, since numba's does not tell checked kernels from unchecked ones.
+        os.environ.update(NUMBA_BOUNDSCHECK="1", NUMBA_CACHE_DIR=str(config.cache.mkdir("checked-kernels")))
 
 
 @pytest.fixture(params=range(12), ids="seed{}".format)

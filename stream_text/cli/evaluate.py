@@ -11,6 +11,7 @@ from stream_text import __version__
 from stream_text.choices import Gate, Level, Method, Protocol, Split
 from stream_text.cli import options
 from stream_text.errors import SettingsError
+from stream_text.naming import counted
 
 if TYPE_CHECKING:
     from stream_text.evaluation.job import Evaluation
@@ -65,8 +66,7 @@ def evaluate(
         raise SettingsError(f"{output}: -o takes a .json file")
     options.limit_library_threads()
 
-    from rich.progress import Progress
-
+    from stream_text.cli.progress import progress_bar, running
     from stream_text.cli.terminal import console, plain
     from stream_text.evaluation.job import EvaluateJob
     from stream_text.output.files import Claims, OutputFile
@@ -82,8 +82,8 @@ def evaluate(
         evaluation, file = job.of_saved(found), claim()
     else:
         paths, file = job.find_pictures(images), claim()
-        with Progress(console=console, transient=True, disable=quiet or not console.is_terminal) as bar:
-            task = bar.add_task(settings.method, total=len(job.rows))
+        with running(bar := progress_bar(not quiet)):
+            task = bar.add_task(settings.method, total=len(job.rows), status=counted(len(job.rows), "picture"))
             evaluation = job.of_method(settings, paths, lambda: bar.advance(task))
 
     if (left_out := evaluation.given.get("left_out")) and not quiet:

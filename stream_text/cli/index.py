@@ -12,6 +12,7 @@ from typer import Argument, Option
 from stream_text.choices import Redo
 from stream_text.cli import options
 from stream_text.errors import InputError
+from stream_text.index import USUAL_TIMEOUT
 from stream_text.naming import clock, counted
 
 if TYPE_CHECKING:
@@ -32,7 +33,9 @@ def index(
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster, whose workers see the same paths.")
     ] = None,
-    timeout: Annotated[float, Option(metavar="SECONDS", help="A worker that stands still so long has hung.")] = 120,
+    timeout: Annotated[
+        float, Option(metavar="SECONDS", help="A worker that stands still so long has hung.")
+    ] = USUAL_TIMEOUT,
     reader: options.Reader = None,
     script: options.ScriptName = None,
     reader_model: options.ReaderModel = None,
@@ -67,10 +70,11 @@ def index(
             bar.update(task, status="waiting for a worker to join the cluster")
         else:
             name = plain(f"{event.files_done:,}/{event.files:,} {Path(event.path).name}").plain
-            bar.update(task, description=name, total=event.seconds or None, completed=event.seconds_done)
-            if event.seconds_done and event.seconds:
-                pace = event.seconds_done / (time.perf_counter() - started)
-                bar.update(task, status=f"{clock(event.seconds_done)} / {clock(event.seconds)}  {pace:.1f}x")
+            done = event.summary.seconds
+            bar.update(task, description=name, total=event.seconds or None, completed=done)
+            if done and event.seconds:
+                pace = done / (time.perf_counter() - started)
+                bar.update(task, status=f"{clock(done)} / {clock(event.seconds)}  {pace:.1f}x")
 
     with running(bar), hint_on_interrupt():
         summary = Index(db).add(

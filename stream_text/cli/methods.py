@@ -18,9 +18,9 @@ def methods(as_json: Annotated[bool, Option("--json", help="Print one object a l
     Example:
       stream-text methods
     """
-    from rich.console import Console
     from rich.table import Column, Table
 
+    from stream_text.cli.terminal import data_console
     from stream_text.evaluation.figures import catalogue
     from stream_text.output.table import TextSink
 
@@ -40,8 +40,6 @@ def methods(as_json: Annotated[bool, Option("--json", help="Print one object a l
     for method in catalogue():
         cells = ("-" if method[name] is None else format(method[name], form) for name, form in figures.values())
         table.add_row(method["method"], method["source"], method["steps"], *cells)
-    screen = Console(highlight=False)
-    with screen.capture() as captured:
-        screen.print(table)
-        screen.print(f"\n{LEGEND}", style="dim")
-    TextSink(None).write(captured.get())
+    with data_console() as console:
+        console.print(table)
+        console.print(f"\n{LEGEND}", style="dim")

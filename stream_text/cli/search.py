@@ -11,6 +11,7 @@ from typer import Argument, Option
 from stream_text.choices import Role
 from stream_text.cli import options
 from stream_text.errors import SettingsError, StreamTextError
+from stream_text.index import USUAL_LIMIT
 
 if TYPE_CHECKING:
     from stream_text.index.archive import Index
@@ -32,7 +33,7 @@ def search(
     ] = None,
     end: Annotated[str | None, Option(metavar="TIME", help="Up to here.")] = None,
     limit: Annotated[
-        int | None, Option(metavar="COUNT", min=0, help="0 for all.  [default: 100 in a table, else all]")
+        int | None, Option(metavar="COUNT", min=0, help=f"0 for all.  [default: {USUAL_LIMIT} in a table, else all]")
     ] = None,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object a line.")] = False,
     as_csv: Annotated[bool, Option("--csv", help="Print CSV that is safe to open in a spreadsheet.")] = False,
@@ -51,7 +52,7 @@ def search(
     """
     from stream_text.cli.terminal import complain, console, plain
     from stream_text.index import reports
-    from stream_text.index.archive import USUAL_LIMIT, Index
+    from stream_text.index.archive import Index
     from stream_text.output.table import TextSink
 
     index, query, is_data = Index(db), " ".join(words or ()), as_json or as_csv or as_html
@@ -64,7 +65,7 @@ def search(
         limit = limit if limit is not None or is_data else USUAL_LIMIT
         hits = index.search(query, exact=exact, role=roles, path=path, start=start, end=end, limit=limit)
         if as_html:
-            TextSink(None).write(reports.as_html(query, hits, index.thumbnail))
+            TextSink(None).write(reports.as_html(query, hits, index.thumbnails(hits)))
         elif is_data:
             TextSink(None).write(reports.as_csv(hits) if as_csv else reports.as_json_lines(hits))
         elif hits:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from stream_text.errors import SettingsError, StreamTextError
+from stream_text.errors import SettingsError, needing_extra
 
 
 def train(
@@ -36,10 +36,8 @@ def train(
     Example:
       stream-text train data -o models --only er --only lines
     """
-    try:
+    with needing_extra("train"):
         from stream_text.training import job
-    except ModuleNotFoundError as error:
-        raise StreamTextError(f'training needs {error.name}; install the extra with: pip install ".[train]"') from None
     from rich.progress import Progress
 
     from stream_text.cli.terminal import console, plain
@@ -47,7 +45,7 @@ def train(
     if unknown := set(only or ()) - set(job.FILES):
         raise SettingsError(f"--only takes {', '.join(job.FILES)}, not {unknown.pop()}")
     plan = job.Plan(data, tuple(sorted(hold_out or ())), tuple(fonts or ()), seed, effort)
-    with Progress(console=console) as bar:
+    with needing_extra("train"), Progress(console=console) as bar:
 
         def stage(name: str, total: int) -> Callable[[int], None]:
             task = bar.add_task(name, total=total)

@@ -36,7 +36,8 @@ def to_rgb(picture: NDArray[Any] | PilImage, color: str) -> Pixels:
 def _array_of(image: PilImage) -> NDArray[Any]:
     """PIL's own conversion would clip deep grey to 255."""
     if image.mode.startswith("I"):
-        return np.asarray(image) / np.float32(65535 if image.mode != "I" or np.asarray(image).max() > 255 else 255)
+        levels = np.asarray(image, np.float32)
+        return levels / (255 if image.mode == "I" and levels.max(initial=0) <= 255 else 65535)
     return np.asarray(image if image.mode in ("F", "L", "RGB") else image.convert("RGBA"))
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from stream_text.choices import Redo
 from stream_text.errors import OutputError, SettingsError
-from stream_text.index import inventory, tasks
+from stream_text.index import USUAL_LIMIT, USUAL_TIMEOUT, inventory, tasks
 from stream_text.index.catalogue import Catalogue
 from stream_text.index.database import opened, transaction
 from stream_text.index.inventory import Listing, Summary
@@ -24,8 +24,6 @@ from stream_text.output.files import writing
 if TYPE_CHECKING:
     from stream_text.index.job import Watch
     from stream_text.pipeline.settings import Settings
-
-USUAL_LIMIT, USUAL_TIMEOUT = 100, 120.0
 
 
 class Index:
@@ -110,8 +108,11 @@ class Index:
 
     def thumbnail(self, hit: Hit) -> bytes | None:
         """A WebP file of a frame that shows it."""
+        return self.thumbnails([hit])[0]
+
+    def thumbnails(self, hits: Iterable[Hit]) -> list[bytes | None]:
         with self._reading() as db:
-            return thumbnail_of(db, hit.source_id, hit.thumbnail_id)
+            return [thumbnail_of(db, hit.source_id, hit.thumbnail_id) for hit in hits]
 
     def status(self) -> Status:
         with self._reading() as db:

@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from stream_text.errors import InputError, OutputError
+from stream_text.output.files import writing
 
 APPLICATION_ID = int.from_bytes(b"stxt")
 BUSY_SECONDS = 60
@@ -70,9 +71,10 @@ def opened(path: Path, for_writing: bool = False) -> Iterator[sqlite3.Connection
     if os.path.isdir(path) or not (for_writing or os.path.exists(path)):
         cause = "is a folder; name a file" if os.path.isdir(path) else "no such index; `stream-text index` makes one"
         raise InputError(str(path), cause)
-    try:
-        if for_writing:
+    if for_writing:
+        with writing(path):
             path.parent.mkdir(parents=True, exist_ok=True)
+    try:
         address = f"file:{quote(os.fsencode(path.absolute()), safe='')}"
         mode = "rwc" if for_writing else "rw"  # a reader too may have to undo a killed writer's half-done work
         with closing(sqlite3.connect(f"{address}?mode={mode}", BUSY_SECONDS, isolation_level=None, uri=True)) as db:
@@ -88,8 +90,6 @@ def opened(path: Path, for_writing: bool = False) -> Iterator[sqlite3.Connection
             kind = BusyError if error.sqlite_errorcode == sqlite3.SQLITE_BUSY else OutputError
             raise kind(f"{path}: {error}; all that was saved before is kept") from None
         raise InputError(str(path), str(error)) from None
-    except (PermissionError, NotADirectoryError, FileExistsError) as error:
-        raise OutputError(f"{path}: {str(error.strerror).lower()}") from None
 
 
 @contextmanager

@@ -31,12 +31,12 @@ class IndexJob:
         self._pieces: deque[tuple[Entry, Piece]] = deque()
         self._left: dict[int, int] = {}
         """The pieces that each open entry still lacks."""
-        self._progress = Progress(0, 0)
+        self._progress = Progress(summary, 0, 0)
 
     def run(self, entries: list[Entry]) -> None:
         """Each task's result is saved whole or not at all, so a kill loses only the tasks under way."""
         workers, files = self._workers, deque(entries)
-        progress = self._progress = Progress(len(entries), sum(entry.stamp.size for entry in entries))
+        progress = self._progress = Progress(self._summary, len(entries), sum(entry.stamp.size for entry in entries))
         running: dict[Future[Any], tuple[Entry, Piece | None]] = {}
         # They load their models while the first file is surveyed.
         for _ in range(min(workers.count - 1, int(progress.size / WARM_WORKER_BYTES))):
@@ -118,7 +118,6 @@ class IndexJob:
             "UPDATE pieces SET is_done = 1 WHERE source = ? AND program = ? AND start = ?", (entry.id, *piece[:2])
         )
         self._summary.seconds += piece.end - piece.start
-        self._progress.seconds_done += piece.end - piece.start
         self._left[entry.id] -= 1
         if not self._left[entry.id]:
             self._finish(entry, damage)

@@ -2,16 +2,19 @@
 
 from dataclasses import dataclass
 
+from stream_text.index.inventory import Summary
+
 
 @dataclass
 class Progress:
+    summary: Summary
+    """Of the run so far."""
     files: int
     size: int
     """Bytes of all the files that need work."""
     files_done: int = 0
     measured_size: int = 0
     measured_seconds: float = 0.0
-    seconds_done: float = 0.0
     workers: int = 0
     path: str = ""
 

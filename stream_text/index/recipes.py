@@ -8,6 +8,7 @@ import msgspec
 
 from stream_text import __version__, models
 from stream_text.errors import InputError
+from stream_text.pipeline.methods import models_folder
 from stream_text.pipeline.settings import Settings
 from stream_text.reading.download import model_for
 from stream_text.reading.recogniser import bundled_model
@@ -25,8 +26,7 @@ def for_archives(settings: Settings) -> Settings:
 
 def described(settings: Settings) -> str:
     """As JSON: the version, the settings that differ from their defaults, and a digest of each model."""
-    folder = Path(settings.models) if settings.models else None
-    paths = [models.find(name, folder) for name in models.names()]
+    paths = [models.find(name, models_folder(settings)) for name in models.names()]
     if settings.reader == "neural":
         paths.append(
             Path(settings.reader_model or (model_for(settings.script) if settings.script else bundled_model()))

@@ -7,7 +7,7 @@ import os
 import shlex
 import subprocess
 from base64 import b64encode
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -75,10 +75,7 @@ def templates() -> "Environment":
     return environment
 
 
-def as_html(query: str, hits: Sequence[Hit], thumbnail: Callable[[Hit], bytes | None]) -> str:
+def as_html(query: str, hits: Sequence[Hit], thumbnails: Iterable[bytes | None]) -> str:
     """One file, with no script, that loads nothing."""
-
-    def address(hit: Hit) -> str:
-        return f"data:image/webp;base64,{b64encode(thumbnail(hit) or b'').decode()}"
-
-    return templates().get_template("report.html").render(query=query, hits=hits, thumbnail_of=address)
+    addresses = [f"data:image/webp;base64,{b64encode(webp or b'').decode()}" for webp in thumbnails]
+    return templates().get_template("report.html").render(query=query, hits=hits, addresses=addresses)

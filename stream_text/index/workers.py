@@ -12,7 +12,7 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from multiprocessing.connection import Connection, Pipe
 from typing import Any, Protocol, TypeVar
 
-from stream_text.errors import InputError, StreamTextError
+from stream_text.errors import InputError, StreamTextError, needing_extra
 
 Result = TypeVar("Result")
 
@@ -90,10 +90,8 @@ def _start_worker(lifeline: Connection) -> None:
 
 class DaskWorkers:
     def __init__(self, address: str) -> None:
-        try:
+        with needing_extra("cluster"):
             from distributed import Client
-        except ModuleNotFoundError:
-            raise StreamTextError('--scheduler needs Dask; install the extra with: pip install ".[cluster]"') from None
         logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it logs a traceback for each try to reconnect
         self._address = address
         try:

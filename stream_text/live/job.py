@@ -61,6 +61,8 @@ class LiveJob:
         """The source's. It waits until what was played has been worked off."""
         self._awaited: list[threading.Thread] = []
         """Those whose work must be done before the run is over."""
+        self._savers: dict[str, threading.Thread] = {}
+        """Each output's, by its option."""
 
     def run(
         self,
@@ -70,6 +72,7 @@ class LiveJob:
         on_notice: Callable[[Notice], None],
     ) -> None:
         """Until the source ends or Ctrl-C comes. `on_picture` is called once the source has given one."""
+        targets.check(self._source)
         signal.signal(signal.SIGTERM, terminate)
         self.server.start()
         self._start("capture", self._capture.run)
@@ -90,7 +93,7 @@ class LiveJob:
             raise self._failures.get()
         if self._fault:
             raise self._fault
-        if blocked := [thread.name for thread in self._awaited if thread.is_alive() and thread.name.startswith("--")]:
+        if blocked := [option for option, thread in self._savers.items() if thread.is_alive()]:
             raise OutputError(f"stopped before all was saved for {' and '.join(blocked)}")
 
     def _start(self, name: str, work: Callable[[], None], afterwards: Callable[[], object] = tuple) -> threading.Thread:
@@ -119,7 +122,8 @@ class LiveJob:
         warm_up(pipeline)
         analysis = Analysis(pipeline, outputs, targets.is_saving, with_pictures=bool(targets.db))
         self._awaited.append(self._start("track", analysis.run, afterwards=outputs.end))
-        self._awaited += [self._start(option, save) for option, save in outputs.savers().items()]
+        self._savers = {option: self._start(option, save) for option, save in outputs.savers().items()}
+        self._awaited += self._savers.values()
         self._analysis, self._outputs, self._picture.boxes_in = analysis, outputs, outputs.boxes_in
         self._ready.set()
         if self.vitals.state == "ended":  # before there was an analysis to tell

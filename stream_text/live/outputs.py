@@ -16,7 +16,7 @@ from stream_text.live.riders import Riders, Scene
 from stream_text.live.rotation import NamePattern
 from stream_text.live.targets import Targets
 from stream_text.live.viewer import Viewer
-from stream_text.output.files import Claims, replace_atomically
+from stream_text.output.files import replace_atomically
 from stream_text.pipeline.holdback import Showing
 from stream_text.pipeline.settings import Settings
 from stream_text.types import Detection, Frame, FrameResult
@@ -25,8 +25,6 @@ from stream_text.video.sources import Source
 
 
 class Outputs:
-    """Checks every output when it is made."""
-
     def __init__(
         self,
         targets: Targets,
@@ -38,23 +36,17 @@ class Outputs:
         on_notice: Callable[[Notice], None],
     ) -> None:
         self._viewer, self._vitals, self._on_notice = viewer, vitals, on_notice
-        claims, now = Claims([source]), time.time()
-
-        def named(pattern: str) -> NamePattern:
-            return NamePattern(pattern, claims, now)
-
-        self._events = EventFile(named(targets.events), targets.match, source.name) if targets.events else None
-        self._text_file = named(targets.text_file) if targets.text_file else None
+        self._events = EventFile(NamePattern(targets.events), targets.match, source.name) if targets.events else None
+        self._text_file = NamePattern(targets.text_file) if targets.text_file else None
         self.recording = (
-            Recording(named(targets.record), media, self._report, self._end_events) if targets.record else None
+            Recording(NamePattern(targets.record), media, self._report, self._end_events) if targets.record else None
         )
         self._ledgers: dict[str, Ledger] = {}
         if targets.captions:
-            self._ledgers["--captions"] = Ledger(CueFile(named(targets.captions), targets.roles, now))
+            self._ledgers["--captions"] = Ledger(CueFile(NamePattern(targets.captions), targets.roles, time.time()))
         if targets.db:
             from stream_text.live.index_book import IndexBook
 
-            claims.claim(targets.db)
             self._ledgers["--db"] = Ledger(IndexBook(targets.db, source.name, settings))
         self._labels, self._riders = Labels(), Riders()
         self._scene: Scene | None = None

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from stream_text.choices import STANDARD_OUTPUT
-from stream_text.output.files import Claims, writing
+from stream_text.output.files import encoded, writing
 
 CODE = re.compile("%[YymdjFHMS%]")
 # The finest code in a name, and the fields of a time that are then the same for a whole file.
@@ -18,12 +18,10 @@ PERIODS = {"S": 6, "M": 5, "H": 4, "d": 3, "j": 3, "F": 3, "m": 2, "Y": 1, "y": 
 class NamePattern:
     """In UTC, which has no hour that comes twice."""
 
-    def __init__(self, pattern: str, claims: Claims, now: float) -> None:
+    def __init__(self, pattern: str) -> None:
         self.pattern = pattern
         self.is_standard_output = pattern in STANDARD_OUTPUT
         self._fields = max((PERIODS.get(code[1], 0) for code in CODE.findall(pattern)), default=0)
-        if not self.is_standard_output:
-            claims.claim(self.path(now))
 
     def path(self, unix: float) -> Path:
         moment = datetime.fromtimestamp(unix, UTC)
@@ -45,7 +43,7 @@ def append(path: Path | None, text: str, ending: bytes = b"\n") -> None:
 
     If what is there does not close with `ending`, as after a power cut, that comes first.
     """
-    data = text.encode("utf-8", "backslashreplace")
+    data = encoded(text)
     if path is None or (path.exists() and not path.is_file()):
         with writing(path or "standard output"):
             while data:  # past Python's buffer, whose lock a stalled reader would hold against our exit

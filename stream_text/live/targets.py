@@ -1,11 +1,15 @@
 """What a live run is asked to tell and to save."""
 
 import re
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
 from stream_text.choices import STANDARD_OUTPUT, Role
 from stream_text.errors import SettingsError
+from stream_text.live.rotation import NamePattern
+from stream_text.output.files import Claims
+from stream_text.video.sources import Source
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,16 @@ class Targets:
             raise SettingsError("--match filters the events; name their file with --events, or - for standard output")
         if self.text_file in STANDARD_OUTPUT or {self.events, self.captions} <= set(STANDARD_OUTPUT):
             raise SettingsError("standard output takes either --events or --captions")
+
+    def check(self, source: Source) -> None:
+        """That each can be written, and is neither the source nor another of them."""
+        claims, now = Claims([source]), time.time()
+        names = (self.events, True), (self.captions, True), (self.text_file, False), (self.record, False)
+        for name, is_added_to in names:
+            if name and name not in STANDARD_OUTPUT:
+                claims.claim(NamePattern(name).path(now), is_added_to)
+        if self.db:
+            claims.claim(self.db)
 
     @property
     def is_saving(self) -> bool:

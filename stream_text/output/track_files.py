@@ -17,7 +17,8 @@ FORMAT = 1
 def as_lines(tracks: Iterable[Track]) -> str:
     def record(track: Track) -> dict[str, object]:
         bare = replace(track, appearances=tuple(replace(shown, picture=None) for shown in track.appearances))
-        return {"format": FORMAT, "text": track.text, **msgspec.to_builtins(bare)}
+        fields = msgspec.to_builtins(bare, enc_hook=lambda numpy_number: numpy_number.item())
+        return {"format": FORMAT, "text": track.text, **fields}
 
     return "".join(json.dumps(record(track)) + "\n" for track in tracks)
 

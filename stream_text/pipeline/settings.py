@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 
 import msgspec
+import numpy as np
 
 from stream_text.choices import Gate, Level, Method, ReaderName, Script
 from stream_text.detectors.router import RouterSettings
@@ -25,7 +26,7 @@ from stream_text.detectors.wavelet import WaveletSettings
 from stream_text.errors import SettingsError
 from stream_text.gating.confidence_map import MapSettings
 from stream_text.tracking.tracker import TrackSettings
-from stream_text.tuning import Share, Tuning
+from stream_text.tuning import Share, Tuning, converted
 
 
 class Settings(Tuning, frozen=True):
@@ -67,12 +68,12 @@ class Settings(Tuning, frozen=True):
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Read a TOML file that sets only what differs from the defaults."""
         try:
-            settings = msgspec.convert(tomllib.loads(Path(path).read_text("utf-8-sig")), cls)
+            settings = converted(tomllib.loads(Path(path).read_text("utf-8-sig")), cls)
         except OSError as error:
             raise SettingsError(f"{path}: {str(error.strerror).lower()}") from None
         except UnicodeDecodeError:
             raise SettingsError(f"{path}: not UTF-8 text; save it as UTF-8") from None
-        except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+        except (tomllib.TOMLDecodeError, SettingsError) as error:
             raise SettingsError(f"{path}: {error}") from None
         files = {"models": settings.models, "reader_model": settings.reader_model}
         return settings.updated(**{name: Path(path).parent / file for name, file in files.items() if file})
@@ -81,9 +82,17 @@ class Settings(Tuning, frozen=True):
         """A checked copy with some fields replaced; a stage's own settings may be given as a dict of changes."""
         values = msgspec.to_builtins(self, enc_hook=os.fspath)
         try:
-            return msgspec.convert(_merged(values, msgspec.to_builtins(changes, enc_hook=os.fspath)), type(self))
-        except (msgspec.ValidationError, TypeError) as error:
+            return converted(_merged(values, msgspec.to_builtins(changes, enc_hook=_builtin)), type(self))
+        except TypeError as error:
             raise SettingsError(str(error)) from None
+
+
+def _builtin(value: object) -> object:
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    raise TypeError(f"a setting is a number, a string, a path, a list or a dict, not {type(value).__name__}")
 
 
 def _merged(old: Any, new: Any) -> Any:

@@ -41,6 +41,11 @@ def test_several_outputs_and_roles_in_one_pass(tmp_path):
     assert done.stderr.count("--script") == 1
 
 
+def test_the_tracks_of_moving_text_are_saved(tmp_path):
+    assert run("detect", SAMPLES / "news.mp4", "--tracks", "news.jsonl", "-o", "rows.jsonl").returncode == 0
+    assert any(0 < track["behaviour"]["moving"] <= 1 for track in parse_rows((tmp_path / "news.jsonl").read_text()))
+
+
 def test_a_tracks_file_needs_no_video(tracks):
     records = parse_rows(tracks.read_text())
     assert [(r["format"], r["role"], r["text"]) for r in records[:2]] == [

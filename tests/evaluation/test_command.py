@@ -72,6 +72,8 @@ def test_td500_turns_clockwise_about_the_centre(tmp_path):
         ("gt_a.txt", "10,20,110,20,110,50,10\n", "line 1: not a box"),
         ("gt_a.txt", ICDAR_2015 + ICDAR_2013, "line 3: not a box of ICDAR 2015"),
         ("gt_a.txt", '100, 20, 30, 15, "width and height"', "line 1: .* ends before it starts"),
+        ("truth.jsonl", row("a.jpg", Frame=3), "line 1: there is no key `Frame`; the nearest is `frame`"),
+        ("truth.jsonl", row("a.jpg", boxes=[{"quad": QUAD, "ignored": True}]), "`ignored`; the nearest is `ignore`"),
         ("gt_a.txt", "1e99,0,1,0,1,1,0,1,far", "line 1"),
         ("a.gt", "0 7 10 20 100 30 0", "line 1: .*difficult"),
         ("a.jsonl", row("a.jpg", QUAD).replace("10", "NaN"), "line 1"),

@@ -23,7 +23,7 @@ from stream_text.live.event_file import EventFile
 from stream_text.live.labels import Labels, TextEvent
 from stream_text.live.moments import Notice
 from stream_text.live.rotation import NamePattern
-from stream_text.output.files import Claims, replace_atomically
+from stream_text.output.files import replace_atomically
 from stream_text.pipeline.engine import frame_of
 from stream_text.reading.readings import Glyph
 from stream_text.tracking.runs import Run
@@ -95,7 +95,7 @@ def test_a_clock_and_an_endless_crawl_forget_their_past():
 
 
 def named(path):
-    return NamePattern(str(path), Claims([]), MIDNIGHT - 5)
+    return NamePattern(str(path))
 
 
 def test_events_rotate_and_follow_the_match(tmp_path):

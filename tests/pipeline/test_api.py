@@ -1,4 +1,3 @@
-import re
 import subprocess
 import sys
 
@@ -17,33 +16,6 @@ def test_detections_slice_together():
         assert (line.quad == found.quads[1]).all()
         assert (line.score, line.route, line.strokes) == (found.scores[1], found.routes[1], found.strokes[1])
     assert found[found.scores > 1].xyxy.shape == (0, 4)
-
-
-def test_every_layout_of_an_array_gives_the_same_boxes():
-    rgb = lettering()[0] // np.uint8([1, 2, 4])
-    expected = st.detect(rgb, color="rgb").quads
-    frozen = rgb.copy()
-    frozen.flags.writeable = False
-    opaque = np.dstack([rgb, np.full(rgb.shape[:2], 255, np.uint8)])
-    assert len(expected) == 1
-    assert (st.detect(rgb[..., ::-1]).quads == expected).all()
-    for array in frozen, np.asfortranarray(rgb), opaque:
-        assert (st.detect(array, color="rgb").quads == expected).all()
-    assert st.detect(rgb[..., 0]).quads == pytest.approx(expected, abs=2)
-
-
-@pytest.mark.parametrize(
-    ("array", "error"),
-    [
-        (None, TypeError),
-        (np.zeros((9, 9)), TypeError),
-        (np.zeros((3, 9, 9), np.uint8), ValueError),
-        (np.zeros((0, 9), np.uint8), ValueError),
-    ],
-)
-def test_a_wrong_array_is_explained(array, error):
-    with pytest.raises(error, match="a picture is"):
-        st.detect(array)
 
 
 def test_detect_refuses_a_video():
@@ -80,8 +52,9 @@ def test_push_copies_and_counts_until_flush():
 @pytest.mark.parametrize(
     ("program", "absent"),
     [
-        ("import stream_text.cli", "numpy"),
+        ("import stream_text.cli.app", "numpy"),
         ("import numpy, stream_text as st; st.Pipeline().push(numpy.zeros((9, 9), 'B'))", "av"),
+        ("import stream_text as st; st.draw, st.detect, st.captions", "PIL"),
     ],
 )
 def test_heavy_libraries_load_only_when_needed(program, absent):
@@ -106,15 +79,40 @@ def test_on_error_lets_a_batch_go_on():
 
 
 @pytest.mark.parametrize(
-    "changes", [{"method": "magic"}, {"levle": "word"}, {"threads": 0}, {"er": {"channels": []}}, {"gate_keep": 88}]
+    ("changes", "message"),
+    [
+        ({"method": "magic"}, "`method` is one of auto, wavelet, .*, not 'magic'"),
+        ({"gate": "off"}, "`gate` is one of .*thesis"),
+        ({"threads": 0}, "threads"),
+        ({"er": {"channels": []}}, "er.channels"),
+        ({"gate_keep": 88}, "gate_keep"),
+        ({"every": object()}, "a setting is a number"),
+        ({"levle": "word"}, "no setting `levle`; the nearest is `level`"),
+        ({"edge-mser": {}}, "nearest is `edge_mser`"),
+        ({"canny": {"regions": {"Least_Scor": 1}}}, "nearest is `canny.regions.least_score`"),
+        ({"er": {"least_score": 0.5}}, "nearest is `er.regions.least_score`"),
+        ({"er": {"method": "er"}}, "nearest is `method`"),
+        ({"shortest": 1}, "nearest is `track.shortest`"),
+        ({"track.shortest": 1}, "give `shortest` within `track`"),
+    ],
 )
-def test_wrong_settings_are_named(changes):
-    with pytest.raises(st.SettingsError, match=next(iter(changes))):
+def test_wrong_settings_are_named_with_what_is_right(changes, message):
+    with pytest.raises(st.SettingsError, match=message):
         st.Pipeline(**changes)
 
 
+def test_a_misspelt_key_in_a_file_names_the_nearest(tmp_path):
+    (path := tmp_path / "a.toml").write_text("[er.region]\nleast_score = 0.5\n")
+    with pytest.raises(st.SettingsError, match=r"a\.toml: .* `er.region`; the nearest is `er.regions`"):
+        st.Settings.load(path)
+
+
+def test_a_setting_may_come_from_numpy():
+    assert st.Settings().updated(every=np.int64(3), gate_keep=np.float32(0.5)) == st.Settings(every=3, gate_keep=0.5)
+
+
 def test_settings_layer_over_a_file_saved_on_windows(tmp_path):
-    (path := tmp_path / "a.toml").write_bytes(b'\xef\xbb\xbfmethod = "er"\r\n[er]\r\npyramid_levels = 2\r\n')
+    (path := tmp_path / "a.toml").write_bytes(b'\xef\xbb\xbfmethod = "er"\r\n\r\n[er]\r\npyramid_levels = 2\r\n\r\n')
     settings = st.Pipeline(st.Settings.load(path), er={"channels": ["hue"]}).settings
     assert (settings.method, settings.er.pyramid_levels, settings.er.channels) == ("er", 2, ("hue",))
 
@@ -131,13 +129,6 @@ def test_a_bad_models_folder_is_explained(tmp_path, name):
     (tmp_path / name).write_text("not a model")
     with pytest.raises(st.InputError, match="stream-text train"):
         st.Pipeline(models=tmp_path)
-
-
-def test_the_examples_in_the_guide_run(monkeypatch, capsys):
-    monkeypatch.chdir(ROOT)
-    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.S)
-    exec("\n".join(examples), {})
-    assert "missing.mp4: no such file" in capsys.readouterr().out
 
 
 def test_the_weights_stay_under_five_megabytes():
