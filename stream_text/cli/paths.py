@@ -27,9 +27,9 @@ class PathCommand(TyperCommand):
         return super().invoke(ctx)
 
 
-def _from_home(path: str | Path) -> str:
-    path = os.fspath(path)
-    return os.path.expanduser(path) if Path(path).parts[:1] == ("~",) and path.startswith("~") else path
+def _from_home(path: Any) -> Any:
+    """A string or a Path, as it came."""
+    return type(path)(os.path.expanduser(path)) if Path(path).parts[:1] == ("~",) else path
 
 
 def _matches(pattern: str) -> list[str]:

@@ -33,7 +33,7 @@ class Layout:
         """One line keeps to one separator, so that a decimal comma cannot pass for two numbers."""
         is_marked = self.is_commented and line.startswith("#")
         for separator in r"\s*,\s*", r"\s*;\s*", r"\s+":
-            pattern = separator.join([f'"?({NUMBER})"?'] * self.numbers) + f"(?:{separator}(.*))?"
+            pattern = separator.join([rf'(?:"\s*)?({NUMBER})"?'] * self.numbers) + f"(?:{separator}(.*))?"
             if found := re.fullmatch(pattern, line[is_marked:].strip()):
                 *numbers, rest = found.groups("")
                 if self.numbers == 4 and re.match(f"{NUMBER}{separator}{NUMBER}", rest):
@@ -44,6 +44,8 @@ class Layout:
 
 
 def _box(quad: Floats | list[float], word: str = "", **others: object) -> TruthBox:
+    if cell := re.fullmatch(r'"([^"]*(?:""[^"]*)+)"[,;\s]*', word):  # quoted once more, by a spreadsheet
+        word = cell[1].replace('""', '"').strip()
     if quoted := re.fullmatch(r'"(.*)"[,;\s]*', word):
         word = re.sub(r'\\(["\\])', r"\1", quoted[1])
     is_illegible = word.rstrip(",; ") == ILLEGIBLE  # a spreadsheet may end its lines with a separator

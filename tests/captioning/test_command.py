@@ -3,15 +3,18 @@ import os
 import shutil
 
 import av
+import numpy as np
 import pysubs2
 import pytest
 from footage import Text, in_frames, panning, write_clip
+from msgspec.structs import replace
 from support import SAMPLES, parse_rows, run
 
 import stream_text as st
 from stream_text.captioning.choosing import Choice
 from stream_text.captioning.job import CaptionsJob, Targets
 from stream_text.captioning.videos import Finder
+from stream_text.output.track_files import as_lines, load_tracks
 from stream_text.video.sources import Selection
 
 SPOKEN = [("Are you sure?", 5, 20), ("Tom & Co --> <b>", 25, 40), (None, 45, 60)]
@@ -41,9 +44,10 @@ def test_several_outputs_and_roles_in_one_pass(tmp_path):
     assert done.stderr.count("--script") == 1
 
 
-def test_the_tracks_of_moving_text_are_saved(tmp_path):
-    assert run("detect", SAMPLES / "news.mp4", "--tracks", "news.jsonl", "-o", "rows.jsonl").returncode == 0
-    assert any(0 < track["behaviour"]["moving"] <= 1 for track in parse_rows((tmp_path / "news.jsonl").read_text()))
+def test_numpy_numbers_in_a_track_are_saved_as_numbers(tracks):
+    ((track, *_),) = load_tracks(tracks).values()
+    moving = replace(track, behaviour=replace(track.behaviour, moving=np.float64(0.5)))
+    assert json.loads(as_lines([moving]))["behaviour"]["moving"] == 0.5
 
 
 def test_a_tracks_file_needs_no_video(tracks):
