@@ -1,5 +1,6 @@
 """The base of every stage's settings, and the check of those that users give."""
 
+import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import Annotated, Any, TypeVar
@@ -25,7 +26,8 @@ def converted(values: dict[str, Any], kind: type[Tuned]) -> Tuned:
     try:
         return msgspec.convert(values, kind)
     except msgspec.ValidationError as error:
-        raise SettingsError(next(_mistakes(values, dict(_fields(inspect.type_info(kind)))), str(error))) from None
+        cause = re.sub(r"(.*) - at `\$\.(.*)`", r"`\2`: \1", str(error))
+        raise SettingsError(next(_mistakes(values, dict(_fields(inspect.type_info(kind)))), cause)) from None
 
 
 def _fields(kind: inspect.Type, table: str = "") -> Iterator[tuple[str, inspect.Type]]:

@@ -31,7 +31,7 @@ def commands_in(text):
 
 def examples_of(page):
     if page in PAGES:
-        return commands_in("".join(blocks(page, "sh") + blocks(page, "powershell")).replace("\\", "/"))
+        return commands_in("".join(blocks(page, "sh")))
     shown = (CliRunner().invoke(app, [*name.split(), "--help"]).stdout for name in COMMANDS)
     return [example for text in shown for example in commands_in(text.partition("Example")[2].partition("\n\n")[0])]
 
@@ -43,6 +43,7 @@ def test_every_help_has_an_example():
 
 def test_every_example_is_a_valid_command():
     examples = [example for page in (*PAGES, "--help") for example in examples_of(page)]
+    examples += commands_in("".join(blocks("install.md", "powershell")))
     for name, *arguments in examples:
         assert COMMANDS[name].make_context(name, arguments).args == []
     assert len(examples) > 30
@@ -66,7 +67,7 @@ def test_the_example_of_settings_loads(tmp_path):
 def stand_ins(tmp_path_factory):
     """A small file for each name that the examples use."""
     folder = tmp_path_factory.mktemp("examples")
-    texts = [Text("ANNA MULLER", 3, 45, x=40, y=280, outline=0, plate=(20, 40, 120)), Text("Good evening.", 8, 35)]
+    texts = [Text("ANNA MULLER", 3, 30, x=40, y=280, outline=0, plate=(20, 40, 120)), Text("Good evening.", 33, 48)]
     clip = write_clip(folder / "film.mp4", texts, 50)
     for name in "news.ts", "season-1/a.mp4", "archive/a.mp4", "samples/news.mp4":
         (folder / name).parent.mkdir(exist_ok=True)

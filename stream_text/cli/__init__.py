@@ -46,7 +46,7 @@ def _run() -> int:
     try:
         # On Windows, typer would expand queries and patterns too, and take `film[1].mp4` for `film1.mp4`.
         app(prog_name="stream-text", windows_expand_args=False)
-    except StreamTextError as error:
+    except (StreamTextError, OSError) as error:
         from stream_text.cli.terminal import complain
 
         complain(error)

@@ -67,7 +67,7 @@ def detect(
 ) -> None:
     """Find, follow and read the text, with a result for every frame.
 
-    Without -o, a terminal shows a summary and a pipe gets the rows.
+    Without -o, a terminal shows a summary with the first lines, and a pipe gets the rows.
 
     \b
     Examples:
@@ -95,7 +95,7 @@ def detect(
 
     def summary(outcome: str) -> None:
         if not quiet:
-            summarise(job, bar, pipeline.settings.read, outcome)
+            summarise(job, bar, pipeline.settings.read, outcome, shows_text=not row_format)
 
     try:
         with bar:
@@ -107,7 +107,7 @@ def detect(
     raise typer.Exit(1 if job.tally.failures else 0)
 
 
-def summarise(job: "DetectJob", bar: "Bar", has_read: bool, outcome: str) -> None:
+def summarise(job: "DetectJob", bar: "Bar", has_read: bool, outcome: str, shows_text: bool) -> None:
     from stream_text.cli.progress import UNREAD_ADVICE
     from stream_text.cli.terminal import console, plain
 
@@ -124,6 +124,10 @@ def summarise(job: "DetectJob", bar: "Bar", has_read: bool, outcome: str) -> Non
     if tally.roles:
         roles = ", ".join(f"{count:,} {role}" for role, count in tally.roles.most_common())
         console.print(f"{counted(tally.roles.total(), 'track')}: {roles}")
+    if shows_text and tally.texts:
+        for text in tally.texts:
+            console.print(plain(f"  {text}", "bold"))
+        console.print("For all the text, with its boxes and times, add -o boxes.jsonl", style="dim")
     if has_read and tally.unread:
         console.print(f"[yellow]{counted(tally.unread, 'line')} could not be read.[/] {UNREAD_ADVICE}")
     if tally.failures:

@@ -50,7 +50,7 @@ def evaluate(
     models: options.Models = None,
     quiet: options.Quiet = False,
 ) -> None:
-    """Score a method, or another tool's boxes, against labelled pictures.
+    """Score a method, or saved boxes, against labelled pictures.
 
     The detector runs alone, with no tracking or reading.
 

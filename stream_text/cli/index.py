@@ -88,7 +88,7 @@ def index(
             **{name: value for name, value in given.items() if value},
         )
     if not quiet:
-        summarise(summary, time.perf_counter() - started)
+        summarise(summary, db, time.perf_counter() - started)
     raise typer.Exit(1 if summary.errors else 0)
 
 
@@ -103,8 +103,8 @@ def hint_on_interrupt() -> Iterator[None]:
         raise
 
 
-def summarise(summary: "Summary", seconds: float) -> None:
-    from stream_text.cli.terminal import console
+def summarise(summary: "Summary", db: Path, seconds: float) -> None:
+    from stream_text.cli.terminal import console, plain
 
     pace = f": {clock(summary.seconds)} of footage, {summary.seconds / seconds:.1f}x real time" * bool(summary.seconds)
     console.print(f"[green]Indexed[/] {counted(summary.indexed, 'file')} in {clock(seconds)}{pace}")
@@ -112,10 +112,10 @@ def summarise(summary: "Summary", seconds: float) -> None:
         (summary.unchanged, "unchanged"),
         (summary.moved, "moved"),
         (summary.pruned, "pruned"),
-        (summary.skipped, "skipped; `stream-text status` says why"),
+        (summary.skipped, f"skipped; `stream-text status --db {db}` says why"),
         (summary.missing, "no longer there; --prune drops the rows"),
         (summary.failed_before, "failed before; --redo failed tries again"),
         (len(summary.errors), "could not be read in full"),
     ):
         if count:
-            console.print(f"  {count:,} {what}")
+            console.print(plain(f"  {count:,} {what}"))

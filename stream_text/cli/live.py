@@ -50,7 +50,7 @@ def live(
     models: options.Models = None,
     quiet: options.Quiet = False,
 ) -> None:
-    """Show a camera or a stream in the browser, with its text boxed and read.
+    """Box and read the text of a camera or a stream, in the browser.
 
     Output names may hold %Y, %m, %d, %H and %M, to start a new file as the UTC time moves on.
 

@@ -32,7 +32,7 @@ def status(
     show_all: Annotated[bool, Option("--all", help="List every file.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object for each file.")] = False,
 ) -> None:
-    """Show what an index covers, what it lacks and why, and what it was made with.
+    """Show what an index covers, and what it lacks and why.
 
     \b
     Example:

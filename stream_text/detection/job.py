@@ -1,7 +1,7 @@
 """The `detect` job: search the inputs, and feed the results to the sinks."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,6 +21,8 @@ from stream_text.types import FrameResult
 from stream_text.video.decoding import Media
 from stream_text.video.sources import Selection, Source, find_sources
 
+MOST_TEXTS = 12
+
 
 @dataclass
 class Tally:
@@ -29,11 +31,19 @@ class Tally:
     footage_seconds: float = 0.0
     routes: Counter[str] = field(default_factory=Counter)
     roles: Counter[str] = field(default_factory=Counter)
+    texts: list[str] = field(default_factory=list)
+    """The first few."""
     unread: int = 0
     failures: int = 0
     explained: int = 0
     rows: list[Path] = field(default_factory=list)
     overlays: list[Path] = field(default_factory=list)
+
+    def note(self, texts: Iterable[str | None]) -> None:
+        for text in texts:
+            self.unread += text is None
+            if text and len(self.texts) < MOST_TEXTS and text not in self.texts:
+                self.texts.append(text)
 
 
 class DetectJob:
@@ -93,7 +103,8 @@ class DetectJob:
             if self._rows and self._format:
                 self._rows.write(rows(event, self._format))
             self._ended += event.ended
-            tally.unread += sum(text is None for text in event.detections.texts) if event.frame.is_still else 0
+            if event.frame.is_still:
+                tally.note(event.detections.texts)
             tally.frames += 1
             tally.frames_with_text += bool(event.detections)
             tally.routes.update(event.detections.routes.tolist())
@@ -123,6 +134,6 @@ class DetectJob:
         """A role is surest once the whole video is known."""
         tracks, self._ended = judged(self._ended), []
         self.tally.roles.update(track.role for track in tracks)
-        self.tally.unread += sum(shown.text is None for track in tracks for shown in track.appearances)
+        self.tally.note(shown.text for track in tracks for shown in track.appearances)
         if self._tracks and self.tally.frames:
             self._tracks.write(as_lines(tracks))

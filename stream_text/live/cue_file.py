@@ -9,14 +9,12 @@ import pysubs2
 from stream_text.captioning.cues import Cue, cues_of
 from stream_text.captioning.formats import continuation
 from stream_text.choices import Role
-from stream_text.errors import OutputError, SettingsError
+from stream_text.errors import OutputError
 from stream_text.live.analysis import MEMORY, Digest
 from stream_text.live.moments import Notice
 from stream_text.live.rotation import NamePattern, append
 from stream_text.output.files import writing
 from stream_text.tracks import Track
-
-FORMATS = ("srt", "vtt", "ass", "txt")
 
 
 @dataclass
@@ -32,8 +30,6 @@ class CueFile:
     def __init__(self, name: NamePattern, roles: Collection[Role], now: float) -> None:
         self._name, self._roles = name, roles
         self._format = "srt" if name.is_standard_output else Path(name.pattern).suffix[1:].lower()
-        if self._format not in FORMATS:
-            raise SettingsError(f"{name.pattern}: live captions go in a file that ends in .{', .'.join(FORMATS)}")
         self._written: list[Cue] = []
         self._volumes: dict[Path, Volume] = {}
         self._open(now, 0.0)  # a file that cannot be added to fails before the work starts

@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from stream_text.errors import SettingsError
 from stream_text.live.backlog import Backlog
 from stream_text.live.moments import Notice
 from stream_text.live.rotation import NamePattern
@@ -28,9 +27,8 @@ class Recording:
         on_gap: Callable[[Notice], None],
         on_end: Callable[[], None],
     ) -> None:
-        if (suffix := Path(name.pattern).suffix.lower()) not in CONTAINERS:
-            raise SettingsError(f"{name.pattern}: a recording ends in one of {' '.join(CONTAINERS)}")
-        self._name, self._container, self._media, self._on_gap = name, CONTAINERS[suffix], media, on_gap
+        self._name, self._media, self._on_gap = name, media, on_gap
+        self._container = CONTAINERS[Path(name.pattern).suffix.lower()]
         self._backlog: Backlog[tuple[FrameResult, float] | None] = Backlog("the recording", ROOM_SECONDS, 0)
         self._on_end = on_end
         self._writer: VideoWriter | None = None

@@ -9,7 +9,10 @@ from stream_text.choices import STANDARD_OUTPUT, Role
 from stream_text.errors import SettingsError
 from stream_text.live.rotation import NamePattern
 from stream_text.output.files import Claims
+from stream_text.video.encoding import CONTAINERS
 from stream_text.video.sources import Source
+
+CUE_SUFFIXES = (".srt", ".vtt", ".ass", ".txt")
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,11 @@ class Targets:
             raise SettingsError("--match filters the events; name their file with --events, or - for standard output")
         if self.text_file in STANDARD_OUTPUT or {self.events, self.captions} <= set(STANDARD_OUTPUT):
             raise SettingsError("standard output takes either --events or --captions")
+        if self.record and Path(self.record).suffix.lower() not in CONTAINERS:
+            raise SettingsError(f"{self.record}: a recording ends in one of {' '.join(CONTAINERS)}")
+        is_file = self.captions not in STANDARD_OUTPUT
+        if self.captions and is_file and Path(self.captions).suffix.lower() not in CUE_SUFFIXES:
+            raise SettingsError(f"{self.captions}: live captions go in a file that ends in {', '.join(CUE_SUFFIXES)}")
 
     def check(self, source: Source) -> None:
         """That each can be written, and is neither the source nor another of them."""

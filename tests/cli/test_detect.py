@@ -54,6 +54,7 @@ def test_a_terminal_gets_progress_and_a_summary_but_no_rows(clip):
     text = re.sub(r"\x1b\[[0-9;?]*[a-zA-Z]", "", shown.decode())
     assert re.search(r"\[red\]a\\x1b.* 00:00 / 00:00 +\d+ fps .* left", text)
     assert "Searched 3 frames" in text
+    assert "Harbour closed" in text
     assert "quad" not in text
     assert "\x1b" not in text
 
