@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection, Pipe
 from typing import Any, Protocol, TypeVar
 
@@ -38,7 +39,7 @@ class LocalWorkers:
 
     def __init__(self, count: int) -> None:
         self.count = count
-        self._threads = ThreadPoolExecutor(count, "stream-text-task")
+        self._threads = ThreadPoolExecutor(count, "stream-text-task", _block_interrupts)
         self._own = threading.local()
         self._pools: list[Any] = []
         self._lifeline, self._held = Pipe(duplex=False)
@@ -75,6 +76,13 @@ class LocalWorkers:
         for pool in self._pools:
             pool.shutdown()
         self._lifeline.close()
+
+
+def _block_interrupts() -> None:
+    """A worker inherits this from the thread that starts it, so Ctrl-C cannot reach it while it loads."""
+    if sys.platform != "win32":
+        resource_tracker.ensure_running()  # first, since starting that unblocks the signal
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
 
 
 def _start_worker(lifeline: Connection) -> None:

@@ -78,3 +78,20 @@ def test_a_scheduler_that_is_not_there_is_named(film, tmp_path, monkeypatch):
     monkeypatch.setattr("stream_text.index.workers.CONNECT_SECONDS", 0.2)
     with pytest.raises(st.InputError, match="no Dask scheduler answers"):
         st.Index(tmp_path / "a.db").add(film, scheduler=f"tcp://127.0.0.1:{free_port()}")
+
+
+def test_workers_are_spawned_deaf_to_ctrl_c_and_without_running_the_script_again(tmp_path):
+    write_short(tmp_path / "a.mp4", "Harbour")
+    (tmp_path / "sitecustomize.py").write_text(
+        "import signal, sys\n"
+        "if 'loky.backend.popen_loky_posix' in sys.orig_argv:\n"
+        "    print('spawned', flush=True)\n"
+        "    signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "    signal.raise_signal(signal.SIGINT)\n"
+    )
+    (tmp_path / "script.py").write_text(
+        "import stream_text as st\nprint(st.Index('a.db').add('a.mp4', jobs=1).indexed)"
+    )
+    env = os.environ | {"PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])}
+    done = subprocess.run([sys.executable, "script.py"], cwd=tmp_path, env=env, capture_output=True, text=True)
+    assert (done.stdout.split(), done.stderr) == (["spawned", "1"], "")
