@@ -81,7 +81,7 @@ def test_on_error_lets_a_batch_go_on():
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"method": "magic"}, "`method` is one of auto, wavelet, .*, not 'magic'"),
+        ({"method": "magic"}, "`method` is one of .*wavelet.*, not 'magic'"),
         ({"gate": "off"}, "`gate` is one of .*thesis"),
         ({"threads": 0}, "threads"),
         ({"er": {"channels": []}}, "er.channels"),
