@@ -50,6 +50,7 @@ def test_wildcards_that_no_shell_expanded(home, monkeypatch, pattern, expected):
     assert calls == [(home / "a.db", sorted(expected))]
 
 
+@pytest.mark.slow
 def test_text_comes_out_as_utf_8_under_any_locale():
     write_clip(NAME, [Text("中山王田", 2, 20)], 22)
     windows = {"env": os.environ | {"PYTHONIOENCODING": "cp1252"}, "encoding": "utf-8"}
