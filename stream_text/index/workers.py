@@ -9,10 +9,11 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection, Pipe
 from typing import Any, Protocol, TypeVar
 
-from stream_text.errors import InputError, StreamTextError
+from stream_text.errors import InputError, StreamTextError, needing_extra
 
 Result = TypeVar("Result")
 
@@ -38,7 +39,7 @@ class LocalWorkers:
 
     def __init__(self, count: int) -> None:
         self.count = count
-        self._threads = ThreadPoolExecutor(count, "stream-text-task")
+        self._threads = ThreadPoolExecutor(count, "stream-text-task", _block_interrupts)
         self._own = threading.local()
         self._pools: list[Any] = []
         self._lifeline, self._held = Pipe(duplex=False)
@@ -77,6 +78,13 @@ class LocalWorkers:
         self._lifeline.close()
 
 
+def _block_interrupts() -> None:
+    """A worker inherits this from the thread that starts it, so Ctrl-C cannot reach it while it loads."""
+    if sys.platform != "win32":
+        resource_tracker.ensure_running()  # first, since starting that unblocks the signal
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+
+
 def _start_worker(lifeline: Connection) -> None:
     def end_with_coordinator() -> None:
         try:
@@ -90,10 +98,8 @@ def _start_worker(lifeline: Connection) -> None:
 
 class DaskWorkers:
     def __init__(self, address: str) -> None:
-        try:
+        with needing_extra("cluster"):
             from distributed import Client
-        except ModuleNotFoundError:
-            raise StreamTextError('--scheduler needs Dask; install the extra with: pip install ".[cluster]"') from None
         logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it logs a traceback for each try to reconnect
         self._address = address
         try:
