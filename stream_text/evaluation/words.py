@@ -10,8 +10,9 @@ from stream_text.evaluation.counts import Counts, Figures, ratio
 from stream_text.grouping.ink import with_margin
 from stream_text.labels import TruthBox
 from stream_text.reading.polarity import is_light_on_dark
-from stream_text.reading.reader import THOROUGH, LineReader, View
+from stream_text.reading.reader import THOROUGH, LineReader, with_colour_kept
 from stream_text.reading.readings import vote
+from stream_text.reading.strips import View
 from stream_text.types import Detection, Frame
 
 
@@ -21,11 +22,11 @@ def transcribed(truth: Sequence[TruthBox]) -> list[TruthBox]:
 
 def read_words(reader: LineReader, frame: Frame, words: Sequence[TruthBox]) -> list[str]:
     """Each box gets the margin that a detector would give it. A doubtful reading counts as any other."""
-    rgb, texts = frame.rgb(), []
+    frame, texts = with_colour_kept(frame), []
     for word in words:
         quad = with_margin(np.array(word.quad, np.float32))
         view = View(frame, quad, is_light_on_dark(frame, Detection(quad, 1.0, "truth")))
-        texts.append(vote(reader.read([view], THOROUGH, rgb=rgb).readings).text)
+        texts.append(vote(reader.read([view], THOROUGH).readings).text)
     return texts
 
 

@@ -12,8 +12,7 @@ from stream_text.live.backlog import Backlog
 from stream_text.live.moments import Notice, Shot
 from stream_text.pipeline.engine import Pipeline
 from stream_text.pipeline.holdback import HoldBack, Showing
-from stream_text.tracking.ring import WALK_BACK
-from stream_text.tracking.schedule import Beat
+from stream_text.tracking.schedule import WALK_BACK, Beat
 from stream_text.tracks import Track
 from stream_text.types import Frame, FrameResult
 

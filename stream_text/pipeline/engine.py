@@ -12,8 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from stream_text.choices import Color
 from stream_text.errors import InputError, SettingsError
-from stream_text.imaging.arrays import Pixels
-from stream_text.imaging.colour import to_grey, to_rgb
+from stream_text.imaging.colour import to_grey
 from stream_text.imaging.stages import Stage
 from stream_text.machine import available_cores
 from stream_text.pipeline.explaining import explained
@@ -31,6 +30,7 @@ from stream_text.reading.strips import View
 from stream_text.tracking.schedule import Beat, Schedule
 from stream_text.tracks import Track
 from stream_text.types import Detections, Detector, Frame, FrameResult
+from stream_text.video.given import PictureLike, rgb_of
 from stream_text.video.sources import Selection, Source, find_sources
 
 if TYPE_CHECKING:
@@ -52,6 +52,8 @@ class Pipeline:
     """
 
     def __init__(self, settings: Settings | None = None, *, detector: Detector | None = None, **changes: Any) -> None:
+        if not isinstance(settings, Settings | None):
+            raise TypeError(f"Pipeline takes Settings, not {type(settings).__name__}; inputs go to Pipeline().open()")
         self.settings = settings = (settings or Settings()).updated(**changes)
         self.threads = worker_count(settings)
         self._search = Search(settings, detector)
@@ -114,7 +116,7 @@ class Pipeline:
                 elif not isinstance(item, Frame):
                     yield item
 
-    def push(self, array: Pixels, time: float | None = None, color: Color = "bgr") -> FrameResult:
+    def push(self, array: PictureLike, time: float | None = None, color: Color = "bgr") -> FrameResult:
         """Take the next frame of the caller's own stream, and return its result at once.
 
         The array is copied, so a camera may reuse it. Without `time`, the seconds since the first push stand in.
@@ -204,8 +206,8 @@ class Pipeline:
         return replace(result, detections=boxes_of(frame, lines, self.settings.level))
 
 
-def frame_of(array: Pixels, color: Color, is_still: bool = False) -> Frame:
-    rgb = to_rgb(array, color)
+def frame_of(picture: PictureLike, color: Color, is_still: bool = False) -> Frame:
+    rgb = rgb_of(picture, color)
     return Frame("", 0, 0.0, to_grey(rgb), rgb.copy, is_still)
 
 
@@ -225,10 +227,8 @@ def reader_for(settings: Settings) -> LineReader:
     return Reader(settings.reader_model, settings.script, models_folder(settings))
 
 
-def detect(
-    image: Pixels | Location, color: Color = "bgr", *, detector: Detector | None = None, **changes: Any
-) -> Detections:
-    """The text in one picture: an array of uint8, or an image file. `changes` are fields of `Settings`."""
+def detect(image: PictureLike, color: Color = "bgr", *, detector: Detector | None = None, **changes: Any) -> Detections:
+    """The text in one picture: an array, a PIL image or a file. `changes` are fields of `Settings`."""
     if isinstance(image, str | os.PathLike):
         from stream_text.video.decoding import still_image
 
