@@ -13,10 +13,12 @@ from stream_text.types import Detection, Frame
 
 LINE_HEIGHT = 28
 FULL_COVERAGE = 0.9
-SLIGHT_TILT, SHORT_LINE = 0.4, 8  # radians; line heights
+SLIGHT_TILT, MOST_RISE = 0.4, 0.8  # radians; line heights
 # How far within the map's box the strokes may end and still set that side (left, top, right, bottom), in
 # line heights. Any farther, and the detector has more likely missed a glyph than the map has made one up.
 REACH = np.array([0.5, 0.27, 0.5, 0.27])
+# How far outside it. Any farther, and they are more likely a frame or the next line.
+SPILL = np.array([1, 0.18, 1, 0.18])
 
 
 class RouterSettings(Tuning, frozen=True):
@@ -63,7 +65,8 @@ class Router:
 
 def levelled(grey: Pixels, quad: Floats) -> Floats:
     """A short word that is tall at one end, such as "No.", seems to slope. Level edges show that it does not."""
-    if not 0 < abs(quads.angles(quad)) < SLIGHT_TILT or quads.widths(quad) > SHORT_LINE * quads.heights(quad):
+    tilt = abs(quads.angles(quad))
+    if not 0 < tilt < SLIGHT_TILT or tilt * quads.widths(quad) > MOST_RISE * quads.heights(quad):
         return quad
 
     def sharpness(line: Floats) -> float:
@@ -86,4 +89,5 @@ def tone_variation(crop: LineCrop) -> float:
 def tightened(ink: Ink) -> Floats:
     band, box = np.array(ink.crop.band, np.float32), ink.box
     inwards = (box - band) * (1, 1, -1, -1)
-    return np.where(inwards <= REACH * ink.crop.line_height, box, band)
+    height = ink.crop.line_height
+    return np.where((inwards <= REACH * height) & (-inwards <= SPILL * height), box, band)

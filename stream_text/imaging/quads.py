@@ -3,6 +3,7 @@
 Coordinates name pixel edges, so the quad of a whole picture runs from (0, 0) to (width, height).
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import cv2
@@ -97,10 +98,20 @@ def settled(quad: Floats, angle: float | None = None) -> Floats:
 
 def overlapping(quad: Floats, others: ArrayLike, least: float = 0.45) -> list[int]:
     """Indices of the quads that share more than `least` of the smaller one's area with it."""
-    quads = as_quads(others)
+    return _sharing(quad, as_quads(others), least, min)
+
+
+def alike(quad: Floats, others: Floats, least: float) -> list[int]:
+    """The same, of the larger one's area."""
+    return _sharing(quad, others, least, max)
+
+
+def _sharing(quad: Floats, quads: Floats, least: float, pick: Callable[[float, float], float]) -> list[int]:
+    if not len(quads):
+        return []
     near = np.flatnonzero(((quads.min(1) < quad.max(0)) & (quads.max(1) > quad.min(0))).all(1)).tolist()
     own = area(quad)
-    return [n for n in near if shared_area(quad, quads[n]) > least * min(own, area(quads[n]))]
+    return [n for n in near if shared_area(quad, quads[n]) > least * pick(own, area(quads[n]))]
 
 
 def without_overlaps(quads: Floats, scores: NDArray[Any], most: float) -> list[int]:
