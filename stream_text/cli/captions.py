@@ -86,7 +86,7 @@ def captions(
     )
     job = CaptionsJob(inputs, choice, Targets(outputs or (), caption_format, review, tracks, overwrite))
     given = {"reader": reader, "script": script, "reader_model": reader_model, "threads": threads, "models": models}
-    pipeline = partial(options.make_pipeline, config, read=True, **given)
+    pipeline = partial(options.make_pipeline, config, quiet, read=True, **given)
     unread = 0
 
     def watch(event: object) -> None:

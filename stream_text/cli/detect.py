@@ -89,7 +89,7 @@ def detect(
     job = DetectJob(inputs, None if to_screen else output, row_format, overlay, tracks, explain)
     given = {"level": level, "method": method, "gate": gate, "every": every, "threads": threads, "models": models}
     pipeline = options.make_pipeline(
-        config, read=False if no_read else None, reader=reader, script=script, reader_model=reader_model, **given
+        config, quiet, read=False if no_read else None, reader=reader, script=script, reader_model=reader_model, **given
     )
     bar = Bar(job.sources, not quiet and not (to_screen and row_format and sys.stdout.isatty()))
 

@@ -61,7 +61,7 @@ def index(
 
         given["settings"] = Settings.load(config)
     bar, started = progress_bar(not quiet), time.perf_counter()
-    task = bar.add_task("Starting", total=None, status="the first run compiles for half a minute")
+    task = bar.add_task("Starting", total=None, status="the first run compiles")
 
     def watch(event: "Progress | InputError") -> None:
         if isinstance(event, InputError):

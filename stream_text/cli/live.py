@@ -95,4 +95,4 @@ def live(
                 job.server.open_in_browser()
 
     with Panel(job.vitals, is_shown=not quiet and not prints_data, is_quiet=quiet) as panel:
-        job.run(lambda: options.make_pipeline(config, method=method, **given), targets, on_picture, panel.notice)
+        job.run(lambda: options.make_pipeline(config, quiet, method=method, **given), targets, on_picture, panel.notice)

@@ -59,9 +59,13 @@ def make_settings(config: Path | None, **given: object) -> "Settings":
     return (Settings.load(config) if config else Settings()).updated(**changes)
 
 
-def make_pipeline(config: Path | None, **given: object) -> "Pipeline":
+def make_pipeline(config: Path | None, is_quiet: bool, **given: object) -> "Pipeline":
+    from numba.core.event import register
+
+    from stream_text.cli.compiling import FirstRun
     from stream_text.pipeline.engine import Pipeline
 
+    register("numba:compile", FirstRun(is_quiet))
     pipeline = Pipeline(make_settings(config, **given))
     gc.freeze()  # the libraries' objects stay for good, and every collection would go through them
     return pipeline

@@ -39,7 +39,7 @@ class Panel:
         vitals = self._vitals
         figures = f"{vitals.fps:.0f} fps   {1000 * vitals.delay:.0f} ms delay   {vitals.dropped:,} dropped"
         if vitals.state == "warming up":
-            figures = "the first run compiles for half a minute"
+            figures = "starting"
         style = STYLES.get(vitals.state, "yellow")
         head = Text.assemble((vitals.state, f"bold {style}"), f"   {clock(vitals.time)}   ", (figures, "dim"))
         lines = [plain(text) for text in vitals.on_screen[:MOST_LINES]] or [Text("No text on screen", "dim")]

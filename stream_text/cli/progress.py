@@ -46,7 +46,7 @@ class Bar:
         self._duration: float | None = None
         self._started = time.perf_counter()
         self._bar = progress_bar(is_shown)
-        self._task = self._bar.add_task("Starting", total=None, status="the first run compiles for half a minute")
+        self._task = self._bar.add_task("Starting", total=None, status="")
 
     @property
     def seconds(self) -> float:

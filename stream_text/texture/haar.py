@@ -13,7 +13,7 @@ def detail_subbands(grey: Pixels) -> Floats:
     2x2 cell one magnitude, so a value for each cell holds it all at a quarter of the cost.
     """
     subbands = np.empty((3, grey.shape[0] // 2, grey.shape[1] // 2), np.float32)
-    _transform(np.ascontiguousarray(grey), subbands)
+    _transform(np.require(grey, requirements=("C", "W")), subbands)
     return subbands
 
 

@@ -85,7 +85,8 @@ class Tape:
             quad = quads.from_boxes([left, view.quad[0, 1], right, view.quad[3, 1]])[0]
             request = Request(view.frame.time, quad, order([view._replace(quad=quad)], 2 * BRIEF))
             self._waiting.append(Piece(start, last, self.travel, request))
-            self._ordered = last
+            is_cut_off = left < height / 2 if self._sign < 0 else right > view.frame.width - height / 2
+            self._ordered = last - height * is_cut_off  # its last glyph may not be whole
 
     def reading(self, quad: Floats, travel: float, until: float, wait: bool) -> Reading:
         """What has been read of the part that the quad covers."""
