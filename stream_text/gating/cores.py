@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from stream_text.imaging import quads
@@ -27,19 +28,23 @@ class Proposal(NamedTuple):
 
 def lines_in(logits: Floats, log_heights: Floats, least_score: float) -> list[Proposal]:
     """`logits` has a value for each cell of 2x2 pixels, and `log_heights` one for each 2x2 cells."""
-    labels, boxes, areas = components(logits > CORE_LOGIT)
+    is_core = logits > CORE_LOGIT
+    x, y, width, height = cv2.boundingRect(is_core.view(np.uint8))  # labelling costs by the area
+    if not width:
+        return []
+    labels, boxes, areas = components(is_core[y : y + height, x : x + width])
     lines = []
     for index in np.flatnonzero(areas >= FEWEST_CELLS):
         left, top, right, bottom = boxes[index]
         rows, columns = np.nonzero(labels[top:bottom, left:right] == index + 1)
-        rows, columns = rows + top, columns + left
+        rows, columns = rows + top + y, columns + left + x
         chances = logistic(logits[rows, columns])
         weights = chances**3 / (chances**3).sum()  # a thin core is mostly soft edge; its middle should speak for it
         if (score := float(weights @ chances)) >= least_score:
-            height = float(np.exp(weights @ log_heights[rows // 2, columns // 2]))
+            told = float(np.exp(weights @ log_heights[rows // 2, columns // 2]))
             points = (np.column_stack([columns, rows]).astype(np.float32) + 0.5) * CELL
-            quad, shown_height = line_around(points, chances / chances.sum(), height)
-            lines.append(Proposal(quad, score, height, shown_height < 1.4 * height))
+            quad, shown_height = line_around(points, chances / chances.sum(), told)
+            lines.append(Proposal(quad, score, told, shown_height < 1.4 * told))
     return lines
 
 

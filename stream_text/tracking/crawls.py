@@ -22,7 +22,8 @@ def start_if_crawling(line: Line, ring: Ring) -> None:
 
 def extend(line: Line, ring: Ring, boxes: list[Detection]) -> None:
     """A crawl reaches as far as the search sees it, but never into the headline before or after."""
-    left, top, right, bottom = extent(quads.as_quads([box.quad for box in boxes]), line.quad).tolist()
+    shown = quads.as_quads([box.quad for box in boxes]).clip(0, (ring[-1].frame.width, np.inf), dtype=np.float32)
+    left, top, right, bottom = extent(shown, line.quad).tolist()
     for other in ring[-1].sightings:
         if other is not line and is_in_row(other.quad, line.quad, np.inf):
             start, _, end, _ = extent(other.quad, line.quad).tolist()

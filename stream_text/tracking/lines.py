@@ -138,6 +138,11 @@ class Line:
         )
 
     @property
+    def is_plain_crawl(self) -> bool:
+        """Whether it crawls unchanged, so that only what comes in at its end is news."""
+        return bool(self.tape) and self.hold.follower.state is State.SAME
+
+    @property
     def is_junk(self) -> bool:
         """Whether it was seen once, and read as nothing."""
         return (

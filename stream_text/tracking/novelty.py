@@ -15,12 +15,13 @@ STILLNESS, LEAST_TOLERANCE = 0.5, 0.08
 
 
 def has_new_strokes(earlier: Pixels, before: Pixels, now: Pixels, steps: int) -> bool:
-    """Text comes up and then stands still. So look for edges that were not there so many steps ago, but one step ago."""
-    earlier, before, now = (fitted(luma, PIXELS)[0] for luma in (earlier, before, now))
+    """Text comes up and then stands still: its edges were not there `steps` frames ago, but were a frame ago."""
+    earlier, now = (fitted(luma, PIXELS)[0] for luma in (earlier, now))
     change = cv2.absdiff(now, earlier)
+    is_new = (change > LEAST_CHANGE) & (cv2.morphologyEx(now, cv2.MORPH_GRADIENT, square(3)) > LEAST_EDGE)
+    if np.count_nonzero(is_new) < FEWEST_PIXELS:
+        return False
     tolerance = cv2.convertScaleAbs(change, alpha=max(STILLNESS / steps, LEAST_TOLERANCE))
-    is_still = cv2.dilate(cv2.absdiff(now, before), square(3)) < tolerance
-    is_edge = cv2.morphologyEx(now, cv2.MORPH_GRADIENT, square(3)) > LEAST_EDGE
-    is_new = (change > LEAST_CHANGE) & is_still & is_edge
+    is_new &= cv2.dilate(cv2.absdiff(now, fitted(before, PIXELS)[0]), square(3)) < tolerance
     counts = cv2.boxFilter(is_new.view(np.uint8), -1, (CELL, CELL), normalize=False)
     return bool(counts.max() >= FEWEST_PIXELS)

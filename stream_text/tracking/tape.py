@@ -163,6 +163,11 @@ class Tape:
             )
             while self._glyphs and self._glyphs[-1].place > join:
                 self._glyphs.pop()
+            if self._glyphs and self._glyphs[-1].char.isspace():  # two readings seldom put a space at one place
+                same = (
+                    g.place for g in glyphs if g.char.isspace() and abs(g.place - join) < 1.5 * PLACING * self._height
+                )
+                join = next(same, join)
             glyphs = [glyph for glyph in glyphs if glyph.place > join]
         self._glyphs += glyphs
         self._pieces.append(piece)

@@ -117,5 +117,7 @@ class Timing:
 
     def seconds(self, item: "av.Packet[Any] | av.VideoFrame") -> tuple[float | None, float]:
         """Its timestamp, and how long it shows."""
-        stamp, stated = self.stamp(item), 0 if self.by_decoding_time else (item.duration or 0) * self.tick
-        return None if stamp is None else float(stamp * self.tick), float(stated or 1 / self.rate)
+        stamp, stated = self.stamp(item), 0 if self.by_decoding_time else item.duration
+        numerator, denominator = self.tick.as_integer_ratio()  # Fraction's own arithmetic is slow
+        shown = stated * numerator / denominator if stated else self.rate.denominator / self.rate.numerator
+        return None if stamp is None else stamp * numerator / denominator, shown
