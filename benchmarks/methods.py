@@ -3,7 +3,7 @@
     python benchmarks/methods.py DATA CLIPS [--only NAME]... [--part accuracy|time]
 
 DATA holds focused/, born-digital/ and no-text/, as docs/models.md describes them. CLIPS holds the clips of
-docs/benchmarks.md, each with its NAME.truth.jsonl. What is not measured again keeps its figures.
+docs/performance.md, each with its NAME.truth.jsonl. What is not measured again keeps its figures.
 """
 
 import argparse
@@ -20,6 +20,7 @@ from pathlib import Path
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import cv2
+from running import write_table
 
 from stream_text.evaluation.datasets import labelled_frames
 from stream_text.evaluation.figures import FIGURES_FILE, measured
@@ -195,7 +196,7 @@ def gate_shares(data, clips):
 
 
 def methods_table(figures):
-    lines = [["Method", "The paper's", "Ours", "Our data", "ms", "Why they differ"], ["---"] * 6]
+    lines = [["Method", "The paper's", "Ours", "Our data", "ms", "Why they differ"]]
     for row in ROWS:
         own = figures.get(row.name, {})
         try:
@@ -214,7 +215,6 @@ def gate_table(figures):
         return []
     return [
         ["Gate", f"Text frames kept, of {gate['text_frames']}", f"Empty frames dropped, of {gate['empty_frames']}"],
-        ["---"] * 3,
         ["The thesis' own result, on 100 and 100 of its frames", "88%", "99%"],
         *([label, f"{kept:.1%}", f"{dropped:.1%}"] for label, (kept, dropped) in gate["shares"].items()),
     ]
@@ -224,16 +224,13 @@ def record(name=None, new=None):
     """Several runs may share the work, so each merges its own figures into what is there by then."""
     with FIGURES_FILE.open() as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        figures, page = measured(), PAGE.read_text("utf-8")
+        figures = measured()
         if name:
             figures[name] = figures.get(name, {}) | new
             FIGURES_FILE.write_text(json.dumps(dict(sorted(figures.items())), indent=1) + "\n", "utf-8")
         for marker, table in {"methods": methods_table(figures), "gate": gate_table(figures)}.items():
-            before, start, rest = page.partition(f"<!-- {marker} -->\n")
-            if start:
-                text = "".join(f"| {' | '.join(cells)} |\n" for cells in table)
-                page = f"{before}{start}\n{text}\n{rest[rest.index(f'<!-- /{marker} -->') :]}"
-        PAGE.write_text(page, "utf-8")
+            if table:
+                write_table(PAGE, marker, table[0], table[1:])
 
 
 def main():

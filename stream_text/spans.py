@@ -1,4 +1,4 @@
-"""Stretches of time, in seconds."""
+"""Stretches of time in seconds, or of a line."""
 
 from collections.abc import Iterable
 

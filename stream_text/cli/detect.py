@@ -50,7 +50,7 @@ def detect(
     ] = None,
     every: Annotated[
         int | None,
-        Option(metavar="N", help="Search one frame in N; 1 searches each afresh.  [default: 4 a second, and at cuts]"),
+        Option(metavar="N", help="Search one frame in N; 1 searches each afresh.  [default: 2 to 4 a second]"),
     ] = None,
     no_read: Annotated[bool, Option("--no-read", help="Find and follow the text, but do not read it.")] = False,
     row_format: Annotated[

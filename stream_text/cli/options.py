@@ -65,7 +65,7 @@ def make_pipeline(config: Path | None, is_quiet: bool, **given: object) -> "Pipe
     from stream_text.cli.compiling import FirstRun
     from stream_text.pipeline.engine import Pipeline
 
-    register("numba:compile", FirstRun(is_quiet))
+    register("numba:compile", FirstRun(is_quiet))  # type: ignore[no-untyped-call]
     pipeline = Pipeline(make_settings(config, **given))
     gc.freeze()  # the libraries' objects stay for good, and every collection would go through them
     return pipeline

@@ -14,7 +14,7 @@ def train(
     output: Annotated[Path, Option("-o", "--output", metavar="FOLDER", help="Where the models go.")] = Path("models"),
     only: Annotated[
         list[str] | None,
-        Option(metavar="NAME", help="Fit only gate, er, glyphs, lbp, adaboost, lines or map. May be repeated."),
+        Option(metavar="NAME", help="Fit only gate, er, glyphs, lbp, adaboost, lines, reader or map. May be repeated."),
     ] = None,
     hold_out: Annotated[
         list[str] | None, Option(metavar="NAME", help="Leave this clip of no-text/ out. May be repeated.")

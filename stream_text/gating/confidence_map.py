@@ -19,7 +19,7 @@ from stream_text.imaging.stages import show
 from stream_text.learning.logistic import logistic
 from stream_text.learning.network import Network
 from stream_text.tuning import Positive, Share, Tuning
-from stream_text.types import Detection, Detections, Frame
+from stream_text.types import Detections, Frame
 
 STRIDE = 32
 MOST_PIXELS = 3e6  # bounds the network's memory

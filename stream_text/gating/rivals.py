@@ -17,7 +17,7 @@ ROW_SLACK, WHOLE_SLACK = 0.04, 0.08  # how much lower a row, and the whole of a 
 
 
 def chosen(proposals: Sequence[Proposal], hint_score: float) -> Detections:
-    """Rows win over the block that a coarse look makes of them, and a whole line over its parts, unless it is a hint."""
+    """Rows win over the block that a coarse look makes of them, and a whole line over its parts. Hints never do."""
     found = Detections.of(Detection(line.quad, line.score, ROUTE) for line in proposals)
     corners, scores = found.quads, found.scores
     heights, widths = quads.heights(corners), quads.widths(corners)

@@ -17,16 +17,13 @@ from stream_text.imaging.stages import Stage
 from stream_text.machine import available_cores
 from stream_text.pipeline.explaining import explained
 from stream_text.pipeline.holdback import HoldBack
-from stream_text.pipeline.levels import boxes_of
 from stream_text.pipeline.methods import models_folder
 from stream_text.pipeline.reading_queue import ReadingQueue
 from stream_text.pipeline.search import Search
 from stream_text.pipeline.settings import Settings
+from stream_text.pipeline.stills import search_still
 from stream_text.pipeline.workers import map_in_order
-from stream_text.reading.polarity import is_light_on_dark
-from stream_text.reading.reader import THOROUGH, LineReader, Reader, with_colour_kept
-from stream_text.reading.readings import Reading, vote
-from stream_text.reading.strips import View
+from stream_text.reading.reader import LineReader, Reader
 from stream_text.tracking.schedule import Beat, Schedule
 from stream_text.tracks import Track
 from stream_text.types import Detections, Detector, Frame, FrameResult
@@ -57,8 +54,9 @@ class Pipeline:
         self.settings = settings = (settings or Settings()).updated(**changes)
         self.threads = worker_count(settings)
         self._search = Search(settings, detector)
-        self._reader = reader_for(settings) if settings.read else None
-        self.readings = self._reader and ReadingQueue(self._reader, self.threads, settings.track.hasty)
+        self.readings = (
+            ReadingQueue(reader_for(settings), self.threads, settings.track.hasty) if settings.read else None
+        )
         self._pushed: tuple[Schedule, HoldBack, Frame, float] | None = None
 
     def open(
@@ -188,22 +186,7 @@ class Pipeline:
         yield from [schedule.beat(waiting, is_last=True)] if waiting else []
 
     def _still(self, frame: Frame) -> FrameResult:
-        result, reader = self._search(frame), self._reader
-        lines = [(line, Reading()) for line in result.detections]
-        if reader and lines:
-            shared = with_colour_kept(frame)
-            views = (View(shared, line.quad, is_light_on_dark(frame, line)) for line in result.detections)
-            read = zip(
-                result.detections,
-                (vote(reader.read([view], THOROUGH).readings) for view in views),
-                strict=True,
-            )
-            lines = [
-                (box, said)
-                for box, said in read
-                if (said.is_legible and len(said.text) > 1) or box.score >= self.settings.track.sure_score
-            ]
-        return replace(result, detections=boxes_of(frame, lines, self.settings.level))
+        return search_still(frame, self._search, self.readings, self.settings)
 
 
 def frame_of(picture: PictureLike, color: Color, is_still: bool = False) -> Frame:
@@ -241,3 +224,5 @@ def detect(image: PictureLike, color: Color = "bgr", *, detector: Detector | Non
 
 
 _pipeline_with = lru_cache(maxsize=4)(Pipeline)
+if hasattr(os, "register_at_fork"):  # a child has none of the reading threads
+    os.register_at_fork(after_in_child=_pipeline_with.cache_clear)

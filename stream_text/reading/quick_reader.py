@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -13,16 +13,28 @@ from stream_text.imaging import quads
 from stream_text.imaging.arrays import Floats
 from stream_text.imaging.ridges import lit
 from stream_text.learning.network import Network
-from stream_text.reading.readings import Reading
+from stream_text.reading.readings import SURE_CHANCE, Reading
 from stream_text.reading.recogniser import collapsed
 from stream_text.reading.strips import Strip, View
 
 HEIGHT, STRIDE = 32, 4
 UNKNOWN = "\ufffd"
 """Its label for any glyph that it has not learnt."""
+RARE_MARKS = "<>=*"  # the room around them passes for a space, or a space for it
 DRAWN_OUT = 1.3
 MOST_DOUBT, MOST_DOUBT_OF_TWO, MOST_DOUBT_OF_BLANK = 0.05, 0.15, 0.02
-CUT_GLYPH = 0.7  # line heights from the picture's edge
+CUT_GLYPH, MARK_ROOM = 0.7, 0.45  # line heights
+
+
+class Glance(NamedTuple):
+    reading: Reading
+    is_enough: bool
+    """Whether it needs no second opinion. With no glyphs, there is surely no text."""
+    doubted: Sequence[float] = ()
+    """Places along the quad."""
+
+
+NO_GLANCE = Glance(Reading(), is_enough=False)
 
 
 def doubts(chances: Floats) -> Floats:
@@ -35,55 +47,53 @@ def doubts(chances: Floats) -> Floats:
     harmless = chances[columns, best] + is_end * (chances[:, 0] + (beside > 0) * chances[columns, beside])
     for neighbour in before, after:
         harmless += (is_gap & (neighbour > 0)) * chances[columns, neighbour]
-    return (1 - harmless).astype(np.float32)
+    return np.asarray(1 - harmless, np.float32)
 
 
 class QuickReader:
     def __init__(self, folder: Path | None = None) -> None:
         self._network = Network(models.find(models.QUICK_READER, folder))
         self._alphabet = ["", *self._network.metadata["character"].split("\n"), " "]
+        self._is_doubted = np.isin(self._alphabet, [UNKNOWN, *RARE_MARKS])
 
-    def __call__(self, views: Sequence[View], is_hasty: bool) -> Reading | None:
-        """The line's text, or no glyphs if it has none; None if that is in doubt. A lone glyph always is."""
+    def __call__(self, views: Sequence[View], is_hasty: bool) -> Glance:
         if abs(quads.angles(views[0].quad)) > math.pi / 4:
-            return None
+            return NO_GLANCE
         first = self._read(views[0], 1)
-        if not first.glyphs:
-            return first if first.doubt < MOST_DOUBT_OF_BLANK else None
-        if UNKNOWN in first.text or len(first.text) < 2 or first.is_hopeless:
-            return None
-        if first.is_sure and first.doubt < (MOST_DOUBT_OF_TWO if is_hasty else MOST_DOUBT):
+        reading = first.reading
+        if not reading.glyphs:
+            return Glance(reading, reading.doubt < MOST_DOUBT_OF_BLANK)
+        if len(reading.text) < 2 or reading.is_hopeless:  # a lone glyph has no context
+            return NO_GLANCE
+        if reading.doubt == 1:
             return first
-        second = self._read(views[-1], DRAWN_OUT)
-        surer = min(first, second, key=lambda reading: reading.doubt)
-        return surer if first.text == second.text and surer.is_sure and surer.doubt < MOST_DOUBT_OF_TWO else None
+        if reading.is_sure and reading.doubt < (MOST_DOUBT_OF_TWO if is_hasty else MOST_DOUBT):
+            return Glance(reading, is_enough=True)
+        second = self._read(views[-1], DRAWN_OUT).reading
+        surer = min(reading, second, key=lambda either: either.doubt)
+        is_borne_out = reading.text == second.text and surer.is_sure and surer.doubt < MOST_DOUBT_OF_TWO
+        return Glance(surer, is_enough=True) if is_borne_out else first
 
-    def _read(self, view: View, stretch: float) -> Reading:
+    def _read(self, view: View, stretch: float) -> Glance:
         strip = Strip.of(view, view.frame.luma, HEIGHT)
         grey = lit(strip.pixels[:, strip.wanted], view.is_light)
         width = round(grey.shape[1] * stretch)
         chances = self._network(np.asarray(cv2.resize(grey, (width, HEIGHT)), np.float32)[None, None])[0][0]
-        places, unsure = np.arange(len(chances)) * STRIDE / stretch, doubts(chances)
-        glyphs = collapsed(chances.argmax(1), 1 - unsure, places, self._alphabet)
+        places, unsure, best = np.arange(len(chances)) * STRIDE / stretch, doubts(chances), chances.argmax(1)
+        unsure[self._is_doubted[best]] = 1
+        glyphs = collapsed(best, chances.max(1), places, self._alphabet)
         start, end = map(strip.column, whole_part(view))
-        is_whole = (start < places) & (places < end)
         # Nobody can read a glyph that the picture's edge cuts, so it is no reason to ask the recogniser.
-        glyphs = [
-            g if start < g.place < end else g._replace(chance=1.0)
-            for g in glyphs
-            if start < g.place < end or g.chance > 0.9
-        ]
-        reading = strip.placed(Reading(tuple(glyphs)))
-        return replace(reading, doubt=float(unsure[is_whole].max(initial=0)))
+        glyphs = [glyph for glyph in glyphs if start < glyph.place < end or glyph.chance > SURE_CHANCE]
+        unsure *= (start < places) & (places < end)
+        reading = strip.placed(Reading(tuple(glyphs), doubt=float(unsure.max())))
+        return Glance(reading, False, [strip.place(column) for column in places[unsure > MOST_DOUBT].tolist()])
 
 
 def whole_part(view: View) -> tuple[float, float]:
-    """Along the quad: from just before the line to just after it, but not where it runs out of the picture."""
+    """Along the quad: the line and room for a mark at each end, but not where it runs out of the picture."""
     length, height = float(quads.widths(view.quad)), float(quads.heights(view.quad))
     left, right = view.quad[:2, 0].tolist()
-    return (
-        max(-0.3 * height, CUT_GLYPH * height - left) if left < 2 else -0.3 * height,
-        min(length + 0.3 * height, length + view.frame.width - right - CUT_GLYPH * height)
-        if right > view.frame.width - 2
-        else length + 0.3 * height,
-    )
+    start = CUT_GLYPH * height - left if left < 2 else -MARK_ROOM * height
+    beyond = view.frame.width - right
+    return start, length + (beyond - CUT_GLYPH * height if beyond < 2 else MARK_ROOM * height)

@@ -16,7 +16,8 @@ from stream_text.imaging import quads
 from stream_text.imaging.arrays import Pixels
 from stream_text.imaging.scaling import fitted
 from stream_text.reading import recogniser
-from stream_text.reading.quick_reader import QuickReader
+from stream_text.reading.mending import doubtful_parts, mended, part_of
+from stream_text.reading.quick_reader import NO_GLANCE, Glance, QuickReader
 from stream_text.reading.readings import Reading, vote
 from stream_text.reading.recogniser import Recogniser
 from stream_text.reading.strips import Strip, View
@@ -28,6 +29,8 @@ STRETCH = 1.35
 SHORT_TEXT = 2
 # How often an unsure line is read: a caption; and moving text, which is plentiful and soon looks different.
 THOROUGH, BRIEF = 4, 1
+PART_ATTEMPTS = 2
+LONG_LINE, COSTLY_LINE = 2.5, 30  # line heights
 PICTURE_HEIGHT, THUMBNAIL_PIXELS = 40, 320 * 180
 
 
@@ -62,27 +65,42 @@ class LineReader(ABC):
     ) -> Iterator[tuple[Read, bool]]:
         """What has been read after each attempt, and whether that is all."""
         views = [view._replace(frame=with_colour_kept(view.frame)) for view in views]
-        if (plain := self._at_a_glance(views, is_hasty)) is not None:
+        glance = self._glance(views, is_hasty)
+        if plain := glance.reading if glance.is_enough else self._mended(views[0], glance, attempts, is_hasty):
             yield Read([plain], picture_of(views[0]) if with_picture else None), True
             return
+        for readings, is_last in self._tries(views, attempts, glance.reading.text, is_hasty):
+            yield Read(readings, picture_of(views[0]) if with_picture and is_last else None), is_last
+
+    def _mended(self, view: View, glance: Glance, attempts: int, is_hasty: bool) -> Reading | None:
+        reading = replace(glance.reading, doubt=0)
+        parts = doubtful_parts(view, reading, glance.doubted)
+        for part in parts:
+            *_, (readings, _) = self._tries([part_of(view, part)], min(attempts, PART_ATTEMPTS), "", is_hasty)
+            if not (better := vote(readings)).is_legible:
+                return None
+            reading = mended(view, reading, part, better)
+        return reading if parts and reading.is_legible else None
+
+    def _tries(
+        self, views: Sequence[View], attempts: int, glanced: str, is_hasty: bool
+    ) -> Iterator[tuple[list[Reading], bool]]:
+        """The readings after each attempt, and whether they settle it."""
         readings: list[Reading] = []
-        is_long = quads.widths(views[0].quad) > 2.5 * quads.heights(views[0].quad)
+        length = float(quads.widths(views[0].quad)) / max(float(quads.heights(views[0].quad)), 1)
         for reading in self._attempts(views):
             readings.append(reading)
-            best, agreeing = vote(readings), sum(other.text == reading.text for other in readings)
+            best, agreeing = vote(readings), [glanced, *(other.text for other in readings)].count(reading.text)
             has_context = len(best.text) > SHORT_TEXT or len(readings) > 1
-            is_hopeless = (is_long or len(readings) > 1) and all(other.is_hopeless for other in readings)
-            is_settled = (
-                (best.is_sure and has_context) or ((agreeing > 1 or is_hasty) and reading.is_legible) or is_hopeless
-            )
-            if is_settled or len(readings) == attempts:
+            is_hopeless = (length > LONG_LINE or len(readings) > 1) and all(other.is_hopeless for other in readings)
+            will_do = reading.is_legible and (agreeing > 1 or is_hasty or length > COSTLY_LINE)
+            if (best.is_sure and has_context) or will_do or is_hopeless or len(readings) == attempts:
                 break
-            yield Read(readings, None), False
-        yield Read(readings, picture_of(views[0]) if with_picture else None), True
+            yield readings, False
+        yield readings, True
 
-    def _at_a_glance(self, views: Sequence[View], is_hasty: bool) -> Reading | None:
-        """A reading that needs no second opinion, if there is a cheap way to one."""
-        return None
+    def _glance(self, views: Sequence[View], is_hasty: bool) -> Glance:
+        return NO_GLANCE
 
     @abstractmethod
     def _attempts(self, views: Sequence[View]) -> Iterator[Reading]:
@@ -108,8 +126,8 @@ class Reader(LineReader):
         with self._loading:
             return recogniser.load(self._path)
 
-    def _at_a_glance(self, views: Sequence[View], is_hasty: bool) -> Reading | None:
-        return self._quick and self._quick(views, is_hasty)
+    def _glance(self, views: Sequence[View], is_hasty: bool) -> Glance:
+        return self._quick(views, is_hasty) if self._quick else NO_GLANCE
 
     def _attempts(self, views: Sequence[View]) -> Iterator[Reading]:
         for number, view in enumerate(views):

@@ -86,7 +86,7 @@ class Strip:
         return self.placed(recognise((self.bare() if is_bare else self.pixels)[:, self.wanted], stretch))
 
     def placed(self, reading: Reading) -> Reading:
-        """A reading of the wanted columns, checked against the ink, and with each glyph placed along the view's quad."""
+        """A reading of the wanted columns, checked against the ink, with each glyph placed along the view's quad."""
         start, margin = self.wanted.start, self._margin
         reading = replace(reading, glyphs=tuple(Glyph(char, chance, at + start) for char, chance, at in reading.glyphs))
         reading = marks.checked(reading, self.ink > 0.55, margin, self.ink.shape[1] - margin)
@@ -96,3 +96,6 @@ class Strip:
     def column(self, place: float) -> float:
         """Among the wanted columns, of a place along the view's quad."""
         return float(place / self._scale + self._margin - self.wanted.start)
+
+    def place(self, column: float) -> float:
+        return float((column + self.wanted.start - self._margin) * self._scale)

@@ -45,8 +45,9 @@ class Schedule:
         self._thumbnail: Pixels | None = None
         self._motion = self._usual_tone = 0.0
         self._key: Frame | None = None
-        self._compared = self._before = self._key
-        """The frame that new strokes are told against, and the one before this."""
+        self._compared: Frame | None = None
+        """What new strokes are told against."""
+        self._before: Frame | None = None
 
     def beat(self, frame: Frame, is_last: bool = False) -> Beat:
         thumbnail = np.asarray(cv2.resize(frame.luma, THUMBNAIL, interpolation=cv2.INTER_LINEAR), np.uint8)

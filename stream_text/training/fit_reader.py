@@ -3,6 +3,7 @@
 import warnings
 from pathlib import Path
 from random import Random
+from typing import cast
 
 import numpy as np
 import onnx
@@ -86,19 +87,19 @@ def loss(log_chances: Tensor, examples: list[Example]) -> Tensor:
     labels = torch.tensor(
         [LABELS[letter.label] for example in examples for letter in example.letters], dtype=torch.long
     )
-    lengths = [len(example.letters) for example in examples]
+    lengths = torch.tensor([len(example.letters) for example in examples])
     losses = functional.ctc_loss(
-        allowed.transpose(0, 1), labels, [columns] * count, lengths, reduction="none", zero_infinity=True
+        allowed.transpose(0, 1), labels, torch.full([count], columns), lengths, reduction="none", zero_infinity=True
     )
     # torch's gradient has a term that is right only for chances that add up to one.
     spurious = (allowed.exp().sum((1, 2)) * (losses > 0)).sum()
-    return (losses.sum() - spurious + spurious.detach()) / max(sum(lengths), 1)
+    return (losses.sum() - spurious + spurious.detach()) / max(int(lengths.sum()), 1)
 
 
 def orthogonalised(matrix: Tensor) -> Tensor:
     """Newton-Schulz steps, with the coefficients of Jordan's Muon optimiser."""
     is_tall = len(matrix) > matrix.shape[1]
-    wide = (matrix.T if is_tall else matrix) / (matrix.norm() + 1e-7)
+    wide: Tensor = (matrix.T if is_tall else matrix) / (matrix.norm() + 1e-7)
     for _ in range(4):
         gram = wide @ wide.T
         wide = 3.4445 * wide + (2.0315 * gram @ gram - 4.775 * gram) @ wide
@@ -108,7 +109,8 @@ def orthogonalised(matrix: Tensor) -> Tensor:
 def fit(strips: StripMaker, seed: int, steps: int, checkpoint: Path, advance: Advance) -> ReaderNetwork:
     """Muon moves the hidden matrices, and Adam the rest. Train for `steps`, from `checkpoint` if it exists."""
     torch.manual_seed(seed)
-    network = ReaderNetwork().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network = ReaderNetwork()
+    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     hidden = [p for p in network.parameters() if p.ndim == 4 and p.shape[1] > 1 and p is not network.head.weight]
     rest = [p for p in network.parameters() if not any(p is matrix for matrix in hidden)]
     optimiser = torch.optim.AdamW([{"params": rest}, {"params": hidden}], betas=(0.9, 0.99), weight_decay=0, fused=True)
@@ -123,7 +125,7 @@ def fit(strips: StripMaker, seed: int, steps: int, checkpoint: Path, advance: Ad
         share = min((step + 1) / WARM_UP_STEPS, 1, (steps - step) / (DECAY_SHARE * steps))
         with torch.no_grad():
             for matrix in hidden:  # Adam passes over what has no gradient, but saves its state with its own
-                gradient, matrix.grad = matrix.grad, None
+                gradient, matrix.grad = cast(Tensor, matrix.grad), None
                 state = optimiser.state[matrix] or {"step": torch.zeros(()), "momentum": torch.zeros_like(matrix)}
                 optimiser.state[matrix] = state
                 ahead = torch.lerp(gradient, state["momentum"].lerp_(gradient, 0.05), 0.95)
