@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from stream_text.gating.confidence_map import LARGEST_GLYPH
 from stream_text.imaging.quads import overlapping
 from stream_text.pipeline.levels import boxes_of
 from stream_text.pipeline.search import Search
@@ -17,7 +18,7 @@ from stream_text.tracking.schedule import WALK_BACK, Beat
 from stream_text.tracking.spells import Order
 from stream_text.tracking.tracker import Tracker
 from stream_text.tracks import Track
-from stream_text.types import Detection, FrameResult
+from stream_text.types import Detection, Frame, FrameResult
 
 READING_SECONDS = 0.25  # of the video: the start that a reading gets before anything waits for it
 UNREAD = Reading()
@@ -80,10 +81,10 @@ class HoldBack:
 
     def showing(self) -> list[Showing]:
         """The lines of the newest frame that are known to be text, without waiting for any reading."""
-        lines = []
-        for line, seen in self._tracker.ring[-1].sightings.items():
+        lines, slot = [], self._tracker.ring[-1]
+        for line, seen in slot.sightings.items():
             reading = seen.tape.so_far(seen.box.quad, seen.travel) if seen.tape else seen.spell.so_far()
-            if line in self._histories or self._is_text(line, seen, reading or UNREAD):
+            if line in self._histories or self._is_text(slot.frame, line, seen, reading or UNREAD):
                 lines.append(Showing(line, seen.box, reading if self._reads else UNREAD))
         return lines
 
@@ -104,7 +105,7 @@ class HoldBack:
         end = ring[0].frame.time if ring else frame.time + frame.duration
         for line, seen in slot.sightings.items():
             reading, history = seen.reading(frame.time + WALK_BACK, wait=True), self._histories.get(line)
-            if history or self._is_text(line, seen, reading):
+            if history or self._is_text(frame, line, seen, reading):
                 history = history or self._histories.setdefault(line, History(line, slot))
                 history.add(slot, seen, end)
                 kept[line] = seen, reading
@@ -118,14 +119,15 @@ class HoldBack:
                 over.append(line)
         return self._result(slot, kept, self._tracks(frame.source, over) if over else ())
 
-    def _is_text(self, line: Line, seen: Sighting, reading: Reading) -> bool:
+    def _is_text(self, frame: Frame, line: Line, seen: Sighting, reading: Reading) -> bool:
         """A sure line stays even unread. A doubtful one must read, and a doubtful glyph must come up as captions do."""
         if not self._reads or line.score >= self._settings.track.sure_score:
             return True
         is_caption = line.came_up_as_caption and seen.contrast > CAPTION_CONTRAST
         if is_caption and line.evidence["popped"] and line.score >= self._settings.map.least_score:
             return True
-        return reading.is_legible and (len(reading.text) > 1 or (is_caption and reading.confidence > GLYPH_CONFIDENCE))
+        is_glyph = is_caption and line.height < LARGEST_GLYPH * max(frame.luma.shape)  # a doorway is no caption
+        return reading.is_legible and (len(reading.text) > 1 or (is_glyph and reading.confidence > GLYPH_CONFIDENCE))
 
     def _result(
         self, slot: Slot, kept: dict[Line, tuple[Sighting, Reading]], ended: tuple[Track, ...] = ()

@@ -19,7 +19,7 @@ TALL, DEEP = re.compile(r"[^acegmnopqrsuvwxyz\s.,:;\-]"), re.compile(r"[gjpqyç,
 class Figure:
     def __init__(self, track: Track, footage: float) -> None:
         self.track, self.behaviour, self.role = track, track.behaviour, track.role
-        main = max(track.appearances, key=lambda shown: shown.end - shown.start)
+        main = self._main = max(track.appearances, key=lambda shown: shown.end - shown.start)
         quad = quads.as_quads(main.quad)[0]
         (self.left, self.top), (self.right, self.bottom) = quad.min(0).tolist(), quad.max(0).tolist()
         self.x, self.y = quad.mean(0).tolist()
@@ -52,6 +52,11 @@ class Figure:
     def overlap(self, other: "Figure") -> float:
         """Seconds; negative for a gap."""
         return min(self.track.end, other.track.end) - max(self.track.start, other.track.start)
+
+    def shows_with(self, other: "Figure") -> bool:
+        """While its longest text stands. A track may have gaps, in which other lines take its place."""
+        start, end = self._main.start, self._main.end
+        return any(min(end, shown.end) - max(start, shown.start) > TOGETHER for shown in other.track.appearances)
 
     def is_sized_like(self, other: "Figure") -> bool:
         return 1 / 1.3 < self.size / other.size < 1.3

@@ -182,7 +182,7 @@ def follow_house_style(figures: list[Figure]) -> None:
         others = [other for other in figure.near if other in sure]
         size = median(other.size for other in others) if len(others) >= HABIT else usual_size
         is_in_style = 1 / 1.25 < figure.size / size < 1.25 and figure.is_level and figure.longest < LONGEST_CUE
-        is_alone = not any(figure.overlap(other) > TOGETHER and other not in figure.companions() for other in others)
+        is_alone = not any(figure.shows_with(other) and other not in figure.companions() for other in others)
         if figure.role in ("title", "scene") and is_in_style and figure.is_centred and not is_moving(figure):
             is_in_row = sum(abs(other.y - figure.y) < 0.3 * figure.height for other in others) > 1
             has_moved = figure.behaviour.laid_on and (figure.is_speech or (figure.is_high and is_alone))

@@ -277,3 +277,10 @@ def test_a_digit_that_gains_a_stroke_at_a_cut(cues, digits):
 def test_a_lone_bar_on_black(cues):
     texts = [Text("I", 3, 11, outline=0)]
     assert cues(texts, 14, ground=lambda _: np.zeros((360, 640, 3), np.uint8)) == as_written(texts)
+
+
+def test_a_short_cue_in_a_gap_of_another_line_s_track(cues):
+    things = "gate rope lamp boat road well barn".split()
+    texts = [Text(f"Find the {thing}{' now' * (n % 3)}.", 10 * n, 10 * n + 8) for n, thing in enumerate(things)]
+    texts += [Text("Take the 8:15 train.", 72, 110), Text("Ah", 116, 128), Text("Take the 8:15 train.", 134, 146)]
+    assert cues(texts, 150) == as_written(texts)
