@@ -20,16 +20,15 @@ from stream_text.reading.strips import Strip, View
 HEIGHT, STRIDE = 32, 4
 UNKNOWN = "\ufffd"
 """Its label for any glyph that it has not learnt."""
-RARE_MARKS = "<>=*"  # the room around them passes for a space, or a space for it
 DRAWN_OUT = 1.3
-MOST_DOUBT, MOST_DOUBT_OF_TWO, MOST_DOUBT_OF_BLANK = 0.05, 0.15, 0.02
+MOST_DOUBT, MOST_DOUBT_OF_TWO = 0.03, 0.06
 CUT_GLYPH, MARK_ROOM = 0.7, 0.45  # line heights
 
 
 class Glance(NamedTuple):
     reading: Reading
     is_enough: bool
-    """Whether it needs no second opinion. With no glyphs, there is surely no text."""
+    """Whether it needs no second opinion."""
     doubted: Sequence[float] = ()
     """Places along the quad."""
 
@@ -54,20 +53,17 @@ class QuickReader:
     def __init__(self, folder: Path | None = None) -> None:
         self._network = Network(models.find(models.QUICK_READER, folder))
         self._alphabet = ["", *self._network.metadata["character"].split("\n"), " "]
-        self._is_doubted = np.isin(self._alphabet, [UNKNOWN, *RARE_MARKS])
 
-    def __call__(self, views: Sequence[View], is_hasty: bool) -> Glance:
+    def __call__(self, views: Sequence[View]) -> Glance:
         if abs(quads.angles(views[0].quad)) > math.pi / 4:
             return NO_GLANCE
         first = self._read(views[0], 1)
         reading = first.reading
-        if not reading.glyphs:
-            return Glance(reading, reading.doubt < MOST_DOUBT_OF_BLANK)
         if len(reading.text) < 2 or reading.is_hopeless:  # a lone glyph has no context
             return NO_GLANCE
-        if reading.doubt == 1:
+        if UNKNOWN in reading.text:
             return first
-        if reading.is_sure and reading.doubt < (MOST_DOUBT_OF_TWO if is_hasty else MOST_DOUBT):
+        if reading.is_sure and reading.doubt < MOST_DOUBT:
             return Glance(reading, is_enough=True)
         second = self._read(views[-1], DRAWN_OUT).reading
         surer = min(reading, second, key=lambda either: either.doubt)
@@ -80,7 +76,7 @@ class QuickReader:
         width = round(grey.shape[1] * stretch)
         chances = self._network(np.asarray(cv2.resize(grey, (width, HEIGHT)), np.float32)[None, None])[0][0]
         places, unsure, best = np.arange(len(chances)) * STRIDE / stretch, doubts(chances), chances.argmax(1)
-        unsure[self._is_doubted[best]] = 1
+        unsure[best == self._alphabet.index(UNKNOWN)] = 1
         glyphs = collapsed(best, chances.max(1), places, self._alphabet)
         start, end = map(strip.column, whole_part(view))
         # Nobody can read a glyph that the picture's edge cuts, so it is no reason to ask the recogniser.

@@ -65,7 +65,7 @@ class LineReader(ABC):
     ) -> Iterator[tuple[Read, bool]]:
         """What has been read after each attempt, and whether that is all."""
         views = [view._replace(frame=with_colour_kept(view.frame)) for view in views]
-        glance = self._glance(views, is_hasty)
+        glance = self._glance(views)
         if plain := glance.reading if glance.is_enough else self._mended(views[0], glance, attempts, is_hasty):
             yield Read([plain], picture_of(views[0]) if with_picture else None), True
             return
@@ -77,9 +77,9 @@ class LineReader(ABC):
         parts = doubtful_parts(view, reading, glance.doubted)
         for part in parts:
             *_, (readings, _) = self._tries([part_of(view, part)], min(attempts, PART_ATTEMPTS), "", is_hasty)
-            if not (better := vote(readings)).is_legible:
+            if not (better := vote(readings)).is_legible or not (whole := mended(view, reading, part, better)):
                 return None
-            reading = mended(view, reading, part, better)
+            reading = whole
         return reading if parts and reading.is_legible else None
 
     def _tries(
@@ -99,7 +99,7 @@ class LineReader(ABC):
             yield readings, False
         yield readings, True
 
-    def _glance(self, views: Sequence[View], is_hasty: bool) -> Glance:
+    def _glance(self, views: Sequence[View]) -> Glance:
         return NO_GLANCE
 
     @abstractmethod
@@ -126,8 +126,8 @@ class Reader(LineReader):
         with self._loading:
             return recogniser.load(self._path)
 
-    def _glance(self, views: Sequence[View], is_hasty: bool) -> Glance:
-        return self._quick(views, is_hasty) if self._quick else NO_GLANCE
+    def _glance(self, views: Sequence[View]) -> Glance:
+        return self._quick(views) if self._quick else NO_GLANCE
 
     def _attempts(self, views: Sequence[View]) -> Iterator[Reading]:
         for number, view in enumerate(views):

@@ -30,7 +30,7 @@ def asked(monkeypatch):
 
 
 def test_a_plain_line_needs_no_recogniser(asked):
-    assert read("Open the harbour at noon") == ["Open the harbour at noon"]
+    assert read("The harbour shuts at dark") == ["The harbour shuts at dark"]
     assert not asked
 
 
