@@ -1,7 +1,7 @@
 """What the stages hand to one another, and to the caller."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from itertools import repeat
 from typing import NamedTuple, Protocol, Self, runtime_checkable
@@ -104,7 +104,8 @@ class Detections:
 
     def clipped(self, width: int, height: int) -> Self:
         """With every corner inside a picture of this size."""
-        return replace(self, quads=self.quads.clip(0, np.array([width, height], np.float32)))
+        corners = np.minimum(np.maximum(self.quads, 0), np.array([width, height], np.float32))
+        return type(self)(corners, self.scores, self.routes, self.strokes, self.tracks, self.texts)
 
     def __len__(self) -> int:
         return len(self.quads)

@@ -1,6 +1,7 @@
 """Cutting a line's strokes into glyphs and words."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -22,13 +23,19 @@ WORD_MARGIN = 0.1
 
 def part_quads(strokes: Strokes, level: Level, spaces: Sequence[Floats] = ()) -> Floats:
     """A line's words or glyphs, in order along it. `spaces` are points of the picture where a reader saw one."""
-    boxes = glyph_boxes(strokes.mask)
+    boxes = _remembered_boxes(strokes.mask.tobytes(), len(strokes.mask))
     margin, along = 0.5, placement(strokes.quad, strokes.mask.shape)[:, 0]
     if level == "word":
         boxes = word_boxes(boxes, [float((point - strokes.quad[0]) @ along / (along @ along)) for point in spaces])
         margin = WORD_MARGIN * float(np.ptp(boxes[:, 1::2]))
     padded = boxes + margin * np.array([-1, -1, 1, 1])
     return quads.transformed(quads.from_boxes(padded), placement(strokes.quad, strokes.mask.shape))
+
+
+@lru_cache(maxsize=128)
+def _remembered_boxes(mask: bytes, rows: int) -> Ints:
+    """A line that is followed has the same strokes for many frames."""
+    return glyph_boxes(np.frombuffer(mask, np.bool_).reshape(rows, -1))
 
 
 def joined(boxes: Ints, starts: Flags) -> Ints:
@@ -84,13 +91,18 @@ def parted(mask: Flags, box: list[int], height: float, pitch: float) -> list[lis
     return parts
 
 
+def percentile(values: Ints, share: float) -> float:
+    """As numpy's, which takes ten times as long on so few."""
+    return float(np.interp(share * (len(values) - 1), np.arange(len(values)), np.sort(values)))
+
+
 def word_boxes(glyphs: Ints, spaces: Sequence[float] = ()) -> Ints:
     """Words end at gaps that stand out from the line's own letter spacing, and at those nearest to `spaces`."""
     if len(glyphs) < 2:
         return glyphs
     gaps = glyphs[1:, 0] - np.maximum.accumulate(glyphs[:-1, 2])
-    height = float(np.percentile(glyphs[:, 3] - glyphs[:, 1], 80))
-    spacing = max(float(np.percentile(gaps, 45)), 0) if len(gaps) > 1 else 0.15 * height
+    height = percentile(glyphs[:, 3] - glyphs[:, 1], 0.8)
+    spacing = max(percentile(gaps, 0.45), 0) if len(gaps) > 1 else 0.15 * height
     ends = gaps > 1.3 * spacing + 0.16 * height
     for space in spaces:
         near = gaps * (abs(glyphs[1:, 0] - gaps / 2 - space) < 0.6 * height)

@@ -8,7 +8,7 @@ from stream_text.choices import Level
 from stream_text.grouping.glyphs import part_quads
 from stream_text.imaging import quads
 from stream_text.imaging.arrays import Floats
-from stream_text.reading.readings import Reading
+from stream_text.reading.readings import Reading, spelt
 from stream_text.types import Detection, Detections, Frame
 
 
@@ -26,12 +26,14 @@ def parts(line: Detection, reading: Reading, level: Level) -> Iterator[Detection
         return
     along = quads.axes(float(quads.angles(line.quad)))[0]
     spaces = [
-        line.quad[0] + glyph.place * along for glyph in reading.glyphs if glyph.char == " " and reading.is_legible
+        line.quad[0] + (glyph.place + reading.shift) * along
+        for glyph in reading.glyphs
+        if glyph.char == " " and reading.is_legible
     ]
     found = part_quads(line.strokes, level, spaces)
     texts = shares(reading, found, line.quad, level) if reading.is_legible else [""] * len(found)
     for quad, text in zip(found, texts, strict=True):
-        yield line._replace(quad=quad, strokes=None, text=text or None)
+        yield Detection(quad, line.score, line.route, None, line.track, text or None)
 
 
 def shares(reading: Reading, found: Floats, line: Floats, level: Level) -> list[str]:
@@ -40,8 +42,7 @@ def shares(reading: Reading, found: Floats, line: Floats, level: Level) -> list[
     if level == "char" and len(inked) == len(found):
         return [glyph.char for glyph in inked]
     starts, ends = ((found[:, :2] - line[0]) @ quads.axes(float(quads.angles(line)))[0]).T
-    owners = [int(np.maximum(starts - glyph.place, glyph.place - ends).argmin()) for glyph in reading.glyphs]
-    return [
-        Reading(tuple(glyph for glyph, owner in zip(reading.glyphs, owners, strict=True) if owner == part)).text
-        for part in range(len(found))
-    ]
+    places, texts = np.array([[glyph.place + reading.shift] for glyph in reading.glyphs]), [""] * len(found)
+    for glyph, owner in zip(reading.glyphs, np.maximum(starts - places, places - ends).argmin(1).tolist(), strict=True):
+        texts[owner] += glyph.char
+    return [spelt(text) for text in texts]

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -56,6 +57,14 @@ class Reading:
     """The share of the line's ink that the glyphs account for."""
     doubt: float = 0.0
     """The highest chance that a glyph was passed over."""
+    shift: float = 0.0
+    """To add to each glyph's place."""
+
+    def shifted(self, shift: float) -> "Reading":
+        """Unlike `replace`, it keeps what has been worked out."""
+        moved = copy(self)
+        object.__setattr__(moved, "shift", shift)
+        return moved
 
     @cached_property
     def text(self) -> str:
@@ -65,7 +74,7 @@ class Reading:
     def _chances(self) -> list[float]:
         return [glyph.chance for glyph in self.glyphs if not glyph.char.isspace()] or [0.0]
 
-    @property
+    @cached_property
     def mean_chance(self) -> float:
         return sum(self._chances) / len(self._chances)
 

@@ -177,8 +177,8 @@ class Line:
             return None
         if self.tape:
             self.tape.travel += frames * float(follower.step[:, 0].mean())
-        for _ in range(min(frames, CRAWL_FRAMES) if follower.moves or self.speeds else 0):
-            self.note_step(follower.step, seconds / frames)
+        if follower.moves or self.speeds:
+            self.note_step(follower.step, seconds / frames, frames)
         end = self.sighting()
         if end.box is start:
             return [end] * frames
@@ -188,10 +188,11 @@ class Line:
             end,
         ]
 
-    def note_step(self, step: Floats, seconds: float) -> None:
+    def note_step(self, step: Floats, seconds: float, times: int = 1) -> None:
         if step.any():
-            self.speeds.append(step / np.float32(self.height * max(seconds, 1e-3)))
-        elif self.speeds:
+            self.speeds += [step / np.float32(self.height * max(seconds, 1e-3))] * times
+            return
+        for _ in range(min(times, len(self.speeds))):
             self.speeds.popleft()  # a crawl at half the frame rate stands still every other frame
 
     def crawl_speed(self) -> float:

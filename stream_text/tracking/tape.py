@@ -56,6 +56,8 @@ class Tape:
         self._waiting: deque[Piece] = deque()
         self._pieces: list[Piece] = []
         self._glyphs: list[Glyph] = []
+        self._shown: tuple[object, Reading] = None, Reading()
+        """The latest reading, which serves for as long as the same glyphs are in view."""
 
     def so_far(self, quad: Floats, travel: float) -> Reading | None:
         reading = self.reading(quad, travel, np.inf, wait=False)
@@ -95,8 +97,11 @@ class Tape:
         first, last = (
             bisect_left(self._glyphs, p, key=lambda glyph: glyph.place) for p in (start - slack, end + slack)
         )
-        shift = travel - float(quad[0, 0])
-        return self._as_reading([Glyph(c, chance, self._sign * p + shift) for c, chance, p in self._glyphs[first:last]])
+        if self._shown[0] != (key := (first, last, len(self._glyphs), self._pieces[-1].end if self._pieces else 0)):
+            glyphs = [Glyph(char, chance, self._sign * place) for char, chance, place in self._glyphs[first:last]]
+            self._shown = key, self._as_reading(glyphs)
+        reading = self._shown[1]
+        return reading.shifted(travel - float(quad[0, 0])) if reading.is_legible else reading
 
     def headlines(self, start: float, end: float, footage: tuple[float, float], width: int) -> list[Headline]:
         """Each from its first pixel coming in to its last going out. The line was seen from `start` to `end`."""
