@@ -90,13 +90,15 @@ def images(photograph, folder):
     return paths
 
 
-def small_print(folder):
-    """Four seconds of 1080p with three lines in a font of 12 pixels, and their truth."""
-    clip, truth, size = folder / "small.mp4", folder / "small.truth.jsonl", (1920, 1080)
+def small_print(photographs, folder):
+    """Four seconds of 1080p, with a cut each second and three lines a shot in a font of 12 pixels; and their truth."""
+    clip, truth, dice = folder / "small.mp4", folder / "small.truth.jsonl", random.Random(2)
+    grounds = [cv2.resize(cv2.imread(str(path), cv2.IMREAD_COLOR_RGB), (1920, 1080)) for path in photographs[:4]]
+    styles = {"outline": 0, "plate": (20, 20, 60)}, {"outline": 1}, {"outline": 1, "colour": (255, 230, 90)}
     texts = [
-        Text("Source: the weather office", 0, 60, 1500, 1040, 12, outline=0, plate=(20, 20, 60)),
-        Text("CAM 04 north gate", 20, 100, 60, 70, 12, outline=1),
-        Text("Terms and conditions apply", 45, 85, 800, 700, 12, outline=1),
+        Text(words(3, dice), start, start + 25, dice.randrange(1600), dice.randrange(40, 340) + 350 * row, 12, **style)
+        for start in range(0, 100, 25)
+        for row, style in enumerate(styles)
     ]
 
     def box(text):
@@ -108,4 +110,4 @@ def small_print(folder):
         {"source": clip.name, "frame": n, "boxes": [box(t) for t in texts if t.start <= n < t.end]} for n in range(100)
     )
     truth.write_text("".join(json.dumps(row) + "\n" for row in rows))
-    return write_clip(clip, texts, 100, lambda frame: panning(frame, size=size)), truth
+    return write_clip(clip, texts, 100, lambda frame: grounds[frame // 25].copy()), truth

@@ -218,7 +218,8 @@ def ablation(bench):
         "The quick reader": ["quick-reader"],
         "Putting off key frames, and leaps": ["patience"],
     }
-    rows, (small, small_truth) = [], inputs.small_print(bench.folder)
+    grounds = sorted((bench.data / "backgrounds").rglob("*.jpg"))
+    rows, (small, small_truth) = [], inputs.small_print(grounds, bench.folder)
     for name, (parts, *options) in variants.items():
         command = [sys.executable, Path(__file__).with_name("without.py"), parts]
         seconds = bench.detect(bench.clip("film"), *options, command=command).seconds
