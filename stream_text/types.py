@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from stream_text.imaging.arrays import Flags, Floats, Ints, Pixels
 from stream_text.imaging.colour import full_range
-from stream_text.imaging.quads import as_quads, from_boxes
+from stream_text.imaging.quads import as_quads, clipped, from_boxes
 from stream_text.tracks import Track
 
 
@@ -104,7 +104,7 @@ class Detections:
 
     def clipped(self, width: int, height: int) -> Self:
         """With every corner inside a picture of this size."""
-        corners = np.minimum(np.maximum(self.quads, 0), np.array([width, height], np.float32))
+        corners = clipped(self.quads, width, height)
         return type(self)(corners, self.scores, self.routes, self.strokes, self.tracks, self.texts)
 
     def __len__(self) -> int:

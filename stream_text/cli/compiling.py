@@ -18,6 +18,7 @@ class FirstRun(Listener):
         self._is_quiet = is_quiet
         self._has_begun = False
         self._helper: subprocess.Popen[bytes] | None = None
+        """Kept, since it ends when its standard input is closed."""
 
     def on_start(self, event: Event) -> None:
         if self._has_begun:

@@ -31,7 +31,7 @@ def chosen(proposals: Sequence[Proposal], hint_score: float) -> Detections:
         is_whole = (widths[n] > 1.1 * widths[parts]) & (heights[n] < 1.45 * heights[parts])
         if (is_whole & (scores[n] > np.maximum(scores[parts] - WHOLE_SLACK, hint_score))).all():
             kept = [k for k in kept if k not in parts] + [n]
-    return found[kept] if kept else found
+    return found[kept]
 
 
 def rejoined(lines: Detections, least_score: float) -> Detections:

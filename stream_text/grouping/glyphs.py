@@ -92,7 +92,7 @@ def parted(mask: Flags, box: list[int], height: float, pitch: float) -> list[lis
 
 
 def percentile(values: Ints, share: float) -> float:
-    """As numpy's, which takes ten times as long on so few."""
+    """As numpy's, which is slow on so few."""
     return float(np.interp(share * (len(values) - 1), np.arange(len(values)), np.sort(values)))
 
 

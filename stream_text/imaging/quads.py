@@ -68,6 +68,12 @@ def grown(quad: Floats, along: float, across: float) -> Floats:
     return moved
 
 
+def clipped(quads: Floats, width: int, height: int) -> Floats:
+    """With every corner inside a picture of this size."""
+    inside: Floats = np.minimum(np.maximum(quads, 0), np.array([width, height], np.float32))
+    return inside
+
+
 def area(quad: Floats) -> float:
     return cv2.contourArea(quad)
 

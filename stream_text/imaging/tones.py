@@ -20,6 +20,6 @@ def two_tones(grey: Pixels) -> tuple[float, float]:
 
 
 def quantiles(grey: Pixels, *shares: float) -> list[float]:
-    """From a histogram, which takes a tenth of the time that numpy's selection does."""
+    """From a histogram, which is quicker than numpy's selection."""
     counts = np.bincount(grey.ravel()).cumsum()
     return [float(counts.searchsorted(share * (grey.size - 1), "right")) for share in shares]

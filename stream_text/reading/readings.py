@@ -29,7 +29,7 @@ WORDLESS = re.compile(r"[?!\uff1f\uff01]+")
 LATIN_BESIDE_GREEK = re.compile("[a-zA-Z][\u03b1-\u03c9]|[\u03b1-\u03b2\u03b4-\u03bb\u03bd-\u03c9][a-zA-Z]{2}")
 
 
-@lru_cache(maxsize=256)  # a crawl shows the same glyphs for many frames
+@lru_cache(maxsize=256)  # the words of a line are spelt again for each frame
 def spelt(chars: str) -> str:
     """In reading order, and with the recognisers' usual slips put right."""
     text = " ".join(chars.split())

@@ -128,10 +128,11 @@ class Tracker:
     def _refined(self, slot: Slot, proposals: Detections, refine: Refine) -> Iterator[Detection]:
         steady = [line for line in slot.sightings if line.is_steady or line.is_plain_crawl]
         followed = quads.as_quads([line.quad for line in steady])
+        shown = quads.clipped(followed, slot.frame.width, slot.frame.height)
         for proposal in proposals:
-            known = [steady[n] for n in overlapping(proposal.quad, followed)]
-            if known and abs(overhang(proposal.quad, within(known[0].quad, slot.frame))).max() < SAME_PROPOSAL:
-                yield known[0].hold.box._replace(score=proposal.score)
+            known = overlapping(proposal.quad, followed)
+            if known and abs(overhang(proposal.quad, shown[known[0]])).max() < SAME_PROPOSAL:
+                yield steady[known[0]].hold.box._replace(score=proposal.score)
             elif self._is_hasty and overlapping(proposal.quad, [line.quad for line in slot.sightings if line.tape]):
                 yield proposal._replace(quad=with_margin(proposal.quad))
             elif box := refine(slot.frame, proposal):
@@ -303,10 +304,6 @@ class Tracker:
         ]
         kept = set(sorted(dormant, key=lambda line: line.born)[:MOST_DORMANT])
         self.lines = [line for line in self.lines if not line.is_dormant or line in kept]
-
-
-def within(quad: Floats, frame: Frame) -> Floats:
-    return quad.clip(0, np.array([frame.width, frame.height], np.float32))
 
 
 def runs_over_edge(quad: Floats, frame: Frame) -> bool:
